@@ -44,7 +44,7 @@ class Studied:
 
 def study(name: str, treebank: Treebank, outcomes: pd.DataFrame, inputs: Inputs) -> Studied:
     studied = Study(treebank, inputs)
-    doubts, _ = detect(studied)
+    doubts, _ = detect(studied, worded=False)
     dossiers = ranking.gather(studied, [doubt for listed in doubts.values() for doubt in listed])
     outcomes = outcomes.iloc[studied.origin]
     taggers = {"informed": studied.vectors is not None}

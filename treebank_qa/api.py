@@ -10,8 +10,8 @@ import pandas as pd
 from treebank_qa.corpus.discovery import find_source
 from treebank_qa.corpus.reader import read_treebank
 from treebank_qa.corpus.treebank import Treebank
-from treebank_qa.detectors.analysis import Analysis
 from treebank_qa.detectors.findings import damage_findings, pool, word_findings
+from treebank_qa.detectors.inputs import Inputs
 from treebank_qa.progress import Progress, unwatched
 from treebank_qa.state.settings import load_settings
 
@@ -33,9 +33,11 @@ def score(
 
     With `encoder`, the name or folder of a pretrained model, it is the thorough mode's.
     """
-    treebank, analysis = _analysed(treebank, encoder, progress)
+    treebank, inputs = _prepared(treebank, encoder)
+    from treebank_qa.detectors.pipeline import probabilities  # Loads numba.
+
     tables = []
-    for layer, chances in analysis.probabilities.items():
+    for layer, chances in probabilities(treebank, inputs, progress).items():
         rows = np.flatnonzero(chances.notna())
         table = word_findings(treebank, "", str(layer), rows)[_PLACE]
         tables.append(table.assign(score=chances.to_numpy()[rows]))
@@ -46,14 +48,14 @@ def findings(
     treebank: Given, encoder: str | None = None, progress: Progress = unwatched
 ) -> pd.DataFrame:
     """The findings of `format` and the built-in statistical checks, likeliest errors first."""
-    treebank, analysis = _analysed(treebank, encoder, progress)
+    treebank, inputs = _prepared(treebank, encoder)
+    from treebank_qa.detectors.pipeline import analyse  # Loads numba.
+
+    analysis = analyse(treebank, inputs, progress=progress)
     found = pool([damage_findings(treebank), *analysis.found.values()])
     return found[["check", *_PLACE, "suggestion", "probability", "pattern", "message", "query"]]
 
 
-def _analysed(given: Given, encoder: str | None, progress: Progress) -> tuple[Treebank, Analysis]:
+def _prepared(given: Given, encoder: str | None) -> tuple[Treebank, Inputs]:
     treebank = given if isinstance(given, Treebank) else read(given)
-    from treebank_qa.detectors.pipeline import analyse  # Loads numba.
-
-    inputs = replace(load_settings(treebank.source).inputs, encoder=encoder)
-    return treebank, analyse(treebank, inputs, progress=progress)
+    return treebank, replace(load_settings(treebank.source).inputs, encoder=encoder)

@@ -61,9 +61,16 @@ class Doubt:
         if self.fit is not None:
             return self
         flagged = np.flatnonzero(self.flagged)
-        nothing = Explanation([], [], [], [], flagged)
-        explained = self.explain(flagged) if len(flagged) else nothing
+        explained = self.explain(flagged) if len(flagged) else _unexplained(flagged)
         return replace(self, explain=lambda words: explained.of(np.searchsorted(flagged, words)))
+
+    def unworded(self) -> "Doubt":
+        """For the ranking alone: without the counts behind its messages."""
+        return replace(self, explain=_unexplained)
+
+
+def _unexplained(words: Ints) -> Explanation:
+    return Explanation([], [], [], [], words[:0])
 
 
 Detector = Callable[[Study], Iterable[Doubt]]

@@ -1,7 +1,10 @@
 """Run every detector on a treebank, and rank what they find."""
 
 import os
+from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from itertools import chain
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -19,28 +22,33 @@ from treebank_qa.detectors.ranking import (
     shipped_weights,
     with_unjudged,
 )
-from treebank_qa.detectors.rates import is_judged, model_rates
+from treebank_qa.detectors.rates import model_rates
 from treebank_qa.detectors.registry import DETECTORS
 from treebank_qa.detectors.study import Study
 from treebank_qa.detectors.taggers import TaggerDoubt
 from treebank_qa.detectors.vectors import add_vectors
 from treebank_qa.errors import NotApplicable
+from treebank_qa.hashing import Floats
 from treebank_qa.progress import Progress, unwatched
 
 SUSPECT = 0.1
 """A cell this likely to be wrong is reported even if no single detector objects to it."""
 _MOST_THREADS = 4
 
+Chances = dict[str, Floats]
+
 
 def detect(
-    study: Study, progress: Progress = unwatched
+    study: Study, progress: Progress = unwatched, worded: bool = True
 ) -> tuple[dict[str, list[Doubt]], dict[str, str]]:
     """Each check's doubts, and the reasons of the checks that do not apply."""
     if study.inputs.encoder:
         add_vectors(study, study.inputs.encoder, progress)
 
     def run(check: str) -> list[Doubt]:
-        return [doubt.settled() for doubt in DETECTORS[check](study)]
+        return [
+            doubt.settled() if worded else doubt.unworded() for doubt in DETECTORS[check](study)
+        ]
 
     doubts, skipped = {}, {}
     threads = ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS))
@@ -57,6 +65,33 @@ def detect(
     return {check: doubts[check] for check in DETECTORS if check in doubts}, skipped
 
 
+def probabilities(
+    treebank: Treebank, inputs: Inputs, progress: Progress = unwatched
+) -> pd.DataFrame:
+    """Those of `analyse` alone, without the time that wording its findings takes."""
+    study = Study(treebank, inputs)
+    by_check, _ = detect(study, progress, worded=False)
+    _, chances = _weigh(study, by_check)
+    return _by_word(study, chances)
+
+
+def _weigh(study: Study, by_check: Mapping[str, list[Doubt]]) -> tuple[Chances, Chances]:
+    """The chances of errors of the kinds that the corrections judge, and of any kind."""
+    weights = shipped_weights(study)
+    calibrated, chances = {}, {}
+    for layer, dossier in gather(study, chain.from_iterable(by_check.values())).items():
+        calibrated[layer] = calibrated_chances(layer, dossier, weights)
+        chances[layer] = with_unjudged(layer, calibrated[layer], dossier, weights)
+    return calibrated, chances
+
+
+def _by_word(study: Study, columns: Mapping[str, Any]) -> pd.DataFrame:
+    """From the order of the study to that of the files."""
+    words = study.treebank.words
+    rows = np.argsort(study.origin)[: len(words)]
+    return pd.DataFrame({layer: column[rows] for layer, column in columns.items()}, words.index)
+
+
 def analyse(
     treebank: Treebank,
     inputs: Inputs,
@@ -67,13 +102,8 @@ def analyse(
     study = Study(treebank, inputs, before)
     by_check, skipped = detect(study, progress)
     doubts = [doubt for listed in by_check.values() for doubt in listed]
-    weights = shipped_weights(thorough=study.vectors is not None)
-    chances, judged, suspect = {}, {}, {}
-    for layer, dossier in gather(study, doubts).items():
-        calibrated = calibrated_chances(layer, dossier, weights)
-        chances[layer] = with_unjudged(layer, calibrated, dossier, weights)
-        suspect[layer] = calibrated >= SUSPECT
-        judged[layer] = np.where(is_judged(study, layer) | (layer == "xpos"), calibrated, np.nan)
+    calibrated, chances = _weigh(study, by_check)
+    suspect = {layer: chance >= SUSPECT for layer, chance in calibrated.items()}
     found = {
         check: check_findings(study, check, listed, chances, suspect)
         for check, listed in by_check.items()
@@ -93,23 +123,20 @@ def analyse(
                 for layer, words, explained, columns in edits.harmful()
             ]
         )
-    in_file_order = np.argsort(study.origin)[: len(treebank.words)]
     taggers = {doubt.layer: doubt for doubt in doubts if isinstance(doubt, TaggerDoubt)}
     parts = {
         layer: pd.Categorical.from_codes(
-            np.where(study.has[layer], doubt.parts, -1)[in_file_order], pd.Index(PARTS)
+            np.where(study.has[layer], doubt.parts, -1), pd.Index(PARTS)
         )
         for layer, doubt in taggers.items()
     }
-    rates = model_rates({layer: p[study.present] for layer, p in judged.items()}, study, weights)
+    rates = model_rates(calibrated, study)
     notes: tuple[str, ...] = ()
     if inputs.encoder and study.vectors is None:
         notes = ("The encoder knows too little of this language, so the default ranking is used.",)
     return Analysis(
-        probabilities=pd.DataFrame(
-            {layer: p[in_file_order] for layer, p in chances.items()}, treebank.words.index
-        ),
-        parts=pd.DataFrame(parts, treebank.words.index),
+        probabilities=_by_word(study, chances),
+        parts=_by_word(study, parts),
         found=found,
         skipped=skipped,
         overall=rates.pop("any"),

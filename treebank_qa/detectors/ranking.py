@@ -45,15 +45,18 @@ class Dossier:
         return float(self.evidence["peers.all"][0]) if "peers.all" in self.evidence else -3.0
 
 
+def shipped_weights(study: Study) -> Weights:
+    return _load("default.json" if study.vectors is None else "thorough.json")
+
+
 @cache
-def shipped_weights(thorough: bool) -> Weights:
-    name = "thorough.json" if thorough else "default.json"
+def _load(name: str) -> Weights:
     weights: Weights = json.loads((files(__package__) / "weights" / name).read_bytes())
     return weights
 
 
 def gather(study: Study, doubts: Iterable[Doubt]) -> dict[str, Dossier]:
-    layers = [layer for layer in LAYERS if (study.has[layer] & study.present).any()]
+    layers = [layer for layer in LAYERS if study.annotates(layer)]
     taught = {layer: int(study.folds_for(layer).teaches.sum()) for layer in layers}
     # No correction judges where punctuation hangs, and the parser often cannot tell.
     excused = {"head": study.excused | study.upos.among("PUNCT")}

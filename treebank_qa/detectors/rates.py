@@ -5,32 +5,32 @@ from collections.abc import Mapping
 import numpy as np
 
 from treebank_qa.detectors.analysis import Rate
-from treebank_qa.detectors.ranking import (
-    Weights,
-)
+from treebank_qa.detectors.ranking import shipped_weights
 from treebank_qa.detectors.study import Study
 from treebank_qa.hashing import Floats, Mask
+
+_UNJUDGED_LAYER = "xpos"
 
 
 def is_judged(study: Study, layer: str) -> Mask:
     """The corrections judge neither XPOS nor the heads of punctuation."""
     if layer == "head":
         return ~study.upos.among("PUNCT")
-    return np.full(study.size, layer != "xpos")
+    return np.full(study.size, layer != _UNJUDGED_LAYER)
 
 
-def model_rates(chances: Mapping[str, Floats], study: Study, weights: Weights) -> dict[str, Rate]:
+def model_rates(chances: Mapping[str, Floats], study: Study) -> dict[str, Rate]:
     """By layer, and as `any` for the words with an error on some calibrated layer."""
-    errors = {layer: np.nansum(p) for layer, p in chances.items()}
-    sound = np.prod(
-        [1 - np.nan_to_num(p) for layer, p in chances.items() if layer != "xpos"], axis=0
-    )
+    judged = {layer: np.nan_to_num(p * is_judged(study, layer)) for layer, p in chances.items()}
+    errors = {
+        layer: np.nansum((p if layer == _UNJUDGED_LAYER else judged[layer])[study.present])
+        for layer, p in chances.items()
+    }
+    sound = np.prod([1 - p[study.present] for p in judged.values()], axis=0)
     errors["any"] = np.sum(1 - sound)
-    rates = {}
+    rates, ranges = {}, shipped_weights(study)["ranges"]
     for layer, expected in errors.items():
         words = int((study.present & study.has.get(layer, True)).sum())
-        low, high = (
-            min(float(expected) / words * ratio, 1.0) for ratio in weights["ranges"][layer]
-        )
-        rates[layer] = Rate(layer, words, float(expected), low, high, layer != "xpos")
+        low, high = (min(float(expected) / words * ratio, 1.0) for ratio in ranges[layer])
+        rates[layer] = Rate(layer, words, float(expected), low, high, layer != _UNJUDGED_LAYER)
     return rates

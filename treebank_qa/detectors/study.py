@@ -15,7 +15,7 @@ from treebank_qa.corpus.treebank import Treebank
 from treebank_qa.detectors.columns import Column, Texts
 from treebank_qa.detectors.inputs import Inputs
 from treebank_qa.errors import NotApplicable
-from treebank_qa.hashing import Ints, Keys, Mask, join
+from treebank_qa.hashing import Floats, Ints, Keys, Mask, join
 from treebank_qa.layers import LAYERS
 from treebank_qa.models.candidates import Candidates
 from treebank_qa.models.counting import count
@@ -39,6 +39,8 @@ class Study:
         self.treebank, self.inputs = treebank, inputs
         self.vectors: Ints | None = None
         """In the thorough mode, a row per word."""
+        self.readings: dict[str, Floats] = {}
+        """In the thorough mode, by layer: the network's chances of its problem's candidates."""
         self._states = [treebank]
         self._shared: dict[object, tuple[Lock, list[Any]]] = {}
         now = treebank.digests.assign(start=treebank.starts, length=treebank.sentences["length"])
@@ -106,9 +108,12 @@ class Study:
     def cells(self, layer: str, words: Ints) -> Texts:
         return self.head[words].astype(str) if layer == "head" else self.column(layer)[words]
 
+    def annotates(self, column: str) -> bool:
+        return bool((self.has[column] & self.present).any())
+
     def require(self, *columns: str) -> None:
         for column in columns:
-            if not (self.has[column] & self.present).any():
+            if not self.annotates(column):
                 raise NotApplicable(f"the treebank has no {column.upper()}")
 
     def folds_for(self, *columns: str) -> Folds:
