@@ -7,8 +7,11 @@ import pandas as pd
 import platformdirs
 import pytest
 from desk import EXAMPLE, QUAY, SENTENCES, slipped
+from grammar import correct, tree, without, write
 
 import treebank_qa
+from treebank_qa.detectors import vectors
+from treebank_qa.layers import LAYERS
 
 SMALL_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 
@@ -20,11 +23,11 @@ def encoded(tmp_path, monkeypatch):
     from treebank_qa.models.encoder import Encoder
 
     monkeypatch.setattr(platformdirs, "user_cache_path", lambda name: tmp_path / "cache")
-    asked, vectors = [], Encoder.vectors
+    asked, encode = [], Encoder.vectors
 
     def noting(encoder, sentences):
         asked.extend(sentences)
-        return vectors(encoder, sentences)
+        return encode(encoder, sentences)
 
     monkeypatch.setattr(Encoder, "vectors", noting)
     return asked
@@ -80,7 +83,7 @@ def test_awkward_words_and_a_sentence_longer_than_the_window(desk, encoded):
         "antidisestablishmentarianism" * 3,
         "do",
         "n't",
-        *["gulls"] * 700,
+        *["gulls"] * 1100,
     ]
     lines = [
         f"{n}\t{form}\t{form}\tNOUN\t_\t_\t{int(n > 1)}\t{'conj' if n > 1 else 'root'}\t_\t_\n"
@@ -92,6 +95,30 @@ def test_awkward_words_and_a_sentence_longer_than_the_window(desk, encoded):
     assert forms in encoded
     assert scores["score"].between(0, 1).all()
     assert (scores["layer"] == "upos").sum() == len(treebank_qa.read(desk.folder).words)
+
+
+@pytest.fixture
+def trusted(encoded, monkeypatch):
+    """The vectors are used however little they tell."""
+    monkeypatch.setattr(vectors, "_LEAST_GAIN", -float("inf"))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        tree("boat/0/root"),
+        *(without(correct(3), column) for column in ("form", *LAYERS)),
+        without(correct(3), "upos", "feats", "head"),
+        correct(1, "full") + without(correct(3), *LAYERS),
+    ],
+    ids=["one word", *(f"no {name}" for name in ("form", *LAYERS)), "no task", "one annotated"],
+)
+def test_it_scores_the_cells_that_the_default_does(tmp_path, trusted, text):
+    folder = write(tmp_path, a=text)
+    default, informed = (treebank_qa.score(folder, name) for name in (None, SMALL_ENCODER))
+    pd.testing.assert_frame_equal(default.drop(columns="score"), informed.drop(columns="score"))
+    assert informed["score"].between(0, 0.5).all()
+    assert not informed["score"].equals(default["score"])
 
 
 def test_a_folder_without_a_model_is_refused_with_the_cure(desk, encoded):

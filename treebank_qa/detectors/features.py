@@ -8,23 +8,23 @@ import numpy as np
 from treebank_qa.detectors import grew
 from treebank_qa.detectors.doubts import Doubt, Explanation, compact
 from treebank_qa.detectors.feature_cells import FeatureCells, feature_cells, parse, unparse
-from treebank_qa.detectors.labelling import MOST_LABELS, Features, consult
+from treebank_qa.detectors.labelling import Features, consult
 from treebank_qa.detectors.precedents import Likeness, pattern_name, survey
+from treebank_qa.detectors.problems import value_problem
 from treebank_qa.detectors.study import Study
 from treebank_qa.detectors.wording import like_cases, quotes, spelled
 from treebank_qa.hashing import Floats, Ints, Keys, join
 from treebank_qa.layers import BLANK
-from treebank_qa.models.candidates import Candidates
 from treebank_qa.models.counting import count
-from treebank_qa.models.trainer import Feature, Problem
+from treebank_qa.models.trainer import Feature
 
 
 def odd_value(study: Study) -> Iterator[Doubt]:
     cells = study.once(feature_cells)
-    problem = _value_problem(cells)
+    problem = value_problem(cells)
     word, context = list(_word(cells)), list(_context(cells))
     views, both = {"word": word, "context": context}, [*word, *context, *_both(cells)]
-    opinion, evidence = consult(study, problem, views, both, cells.word)
+    opinion, evidence = consult(study, "feats", problem, views, both, cells.word)
     precedents = survey(_likenesses(cells), cells.value.codes, cells.folds, opinion.rival)
     worst = cells.worst(opinion.loss)
     evidence = cells.per_word(evidence | precedents.evidence)
@@ -139,18 +139,6 @@ def agreement(study: Study) -> Iterator[Doubt]:
         )
 
     yield Doubt("feats", cells.any(broken & (kept > 0.85)), explain, evidence)
-
-
-def _value_problem(cells: FeatureCells) -> Problem:
-    """Each feature chooses among the values that its name has in the treebank."""
-    names = cells.name_of_value
-    uses = np.bincount(cells.value.codes[cells.folds.teaches], minlength=len(names))
-    order = np.lexsort((-uses, names))
-    first = np.searchsorted(names[order], np.arange(names.max() + 1))
-    widths = np.clip(np.bincount(names, uses > 0).astype(int), 1, MOST_LABELS)
-    places = Candidates.ranges(first[cells.name.codes], widths[cells.name.codes])
-    candidates = Candidates(places.bounds, order.astype(np.int32)[places.options])
-    return Problem(candidates, cells.value.codes, cells.folds)
 
 
 def _other_features(cells: FeatureCells) -> Keys:

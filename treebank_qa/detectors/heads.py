@@ -1,6 +1,7 @@
 """Attachments that a parser, out of fold, would make otherwise."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache, partial
 
 import numpy as np
@@ -15,13 +16,15 @@ from treebank_qa.detectors.doubts import (
     compact,
     count_evidence,
 )
+from treebank_qa.detectors.labelling import blend
+from treebank_qa.detectors.problems import head_problem
 from treebank_qa.detectors.study import Study
 from treebank_qa.detectors.wording import NO_RIVAL, percent, quotes, spelled, times
 from treebank_qa.hashing import Floats, Ints, join
 from treebank_qa.models.candidates import Candidates
 from treebank_qa.models.counting import count
 from treebank_qa.models.projective import within_tree
-from treebank_qa.models.trainer import Feature, Problem, Vectors, choose
+from treebank_qa.models.trainer import Problem, choose
 from treebank_qa.models.trees import SURFACE_LINKS, TREE_LINKS
 
 _SHORTLISTED = 0.002
@@ -30,13 +33,11 @@ _SHORTLISTED = 0.002
 def attachments(study: Study) -> Iterator[Doubt]:
     """The main parser is blind to the tree: the rest of a wrong tree makes its arcs look right."""
     study.require("head")
-    forest, folds, tag = study.forest, study.folds_for("head"), study.upos
-    # A root has itself as its option.
-    answers = study.governor_or_self
+    forest, tag, problem = study.forest, study.upos, head_problem(study)
+    heads, answers, folds = problem.candidates, problem.answers, problem.folds
     kinds = tag.among("VERB", "AUX") + 2 * tag.among("PUNCT") + 3 * tag.among("CCONJ")
-    heads = forest.head_candidates(tag.among("VERB", "NOUN", "PROPN", "ADJ", "_"))
     links = forest.surface_links(heads, tag.codes, kinds)
-    problem = Problem(heads, answers, folds, False, links, SURFACE_LINKS)
+    problem = replace(problem, links=links, link_names=SURFACE_LINKS)
     evidence: Evidence = {}
 
     def heard(name: str, chances: Floats) -> Opinion:
@@ -47,9 +48,9 @@ def attachments(study: Study) -> Iterator[Doubt]:
     chances = choose(problem, head_features.surface(study), epochs=2, rate=0.08)
     opinion = heard("surface", chances)
     if study.vectors is not None:
-        distance = Feature(None, np.ones_like(tag.keys), "distance")
-        vectors = Vectors(study.vectors, study.words[:, None])
-        chances = choose(problem, [distance], chances**0.7, vectors, epochs=2)
+        read = study.readings["head"]
+        heard("network", read)
+        chances = blend(heads, chances, read, read)
         opinion = heard("informed", chances)
     heard("parsed", within_tree(heads, chances, study.bounds))
 

@@ -10,28 +10,14 @@ from treebank_qa.detectors.doubts import Evidence, Opinion, compact
 from treebank_qa.detectors.study import Study
 from treebank_qa.hashing import Floats, Ints, Keys, join
 from treebank_qa.models.candidates import Candidates
-from treebank_qa.models.folds import Folds
 from treebank_qa.models.trainer import Feature, Problem, Vectors, choose
 
-MOST_LABELS = 64
 Features = Iterable[Feature | Keys]
-
-
-def labelling_problem(labels: Column, folds: Folds) -> Problem:
-    """Every word chooses among the commonest labels."""
-    uses = np.bincount(labels.codes[folds.teaches], minlength=len(labels.labels))
-    options = np.sort(
-        np.argsort(-uses, kind="stable")[: np.clip(np.count_nonzero(uses), 1, MOST_LABELS)]
-    )
-    size = len(labels.codes)
-    candidates = Candidates(
-        np.arange(size + 1) * len(options), np.tile(options.astype(np.int32), size)
-    )
-    return Problem(candidates, labels.codes, folds)
 
 
 def consult(
     study: Study,
+    layer: str,
     problem: Problem,
     views: Mapping[str, Features],
     both: Features,
@@ -40,8 +26,8 @@ def consult(
 ) -> tuple[Opinion, Evidence]:
     """A model for each view, then one that corrects their joint opinion by features of both.
 
-    In the thorough mode a model of the vectors of each case's `words`, and of its `cues`, has
-    half the say.
+    In the thorough mode the encoder has half the say: the network's reading of the layer, and a
+    linear model of the vectors of each case's `words` and of its `cues`.
     """
     evidence: Evidence = {}
 
@@ -58,8 +44,10 @@ def consult(
     joint = choose(problem, both, blend(problem.candidates, *map(view, views)))
     opinion = heard("all", joint)
     if study.vectors is not None:
-        encoded = probe(study, problem, *words, cues=cues)
-        heard("encoder", encoded)
+        probed, read = probe(study, problem, *words, cues=cues), study.readings[layer]
+        heard("encoder", probed)
+        heard("network", read)
+        encoded = blend(problem.candidates, probed, read)
         opinion = heard("informed", blend(problem.candidates, joint, encoded))
     return opinion, evidence
 
@@ -73,9 +61,7 @@ def probe(study: Study, problem: Problem, *words: Ints, cues: Features = ()) -> 
 
 def blend(candidates: Candidates, *chances: Floats) -> Floats:
     """The geometric mean of several models' chances."""
-    joint = reduce(np.multiply, chances) ** np.float32(1 / len(chances))
-    joint /= candidates.spread(candidates.total(joint))
-    return np.asarray(joint)
+    return candidates.normalised(reduce(np.multiply, chances) ** np.float32(1 / len(chances)))
 
 
 def label_evidence(labels: Column, opinion: Opinion, universal: Sequence[str]) -> Evidence:

@@ -20,8 +20,9 @@ from treebank_qa.detectors.doubts import (
     compact,
     count_evidence,
 )
-from treebank_qa.detectors.labelling import Features, blend, probe
+from treebank_qa.detectors.labelling import Features, probe
 from treebank_qa.detectors.precedents import Likeness, Precedents, pattern_name, survey
+from treebank_qa.detectors.problems import tag_problem
 from treebank_qa.detectors.study import Study
 from treebank_qa.detectors.wording import NO_RIVAL, percent, spelled, times
 from treebank_qa.hashing import Ints, Keys, Mask, join
@@ -40,9 +41,9 @@ _LINKS = ("is-lemma", "is-any-lemma", "is-form", "ending1", "ending2", "ending3"
 class Analyses:
     """A case for each distinct form, lemma, tag and features, in lower case."""
 
-    def __init__(self, study: Study) -> None:
+    def __init__(self, study: Study, upos: Keys, feats: Keys, xpos: Keys) -> None:
         lemmas, teaches = study.lemma.map(str.lower), study.folds_for("form", "lemma").teaches
-        keys = join(study.lower.keys, lemmas.keys, study.upos.keys, study.feats.keys)
+        keys = join(study.lower.keys, lemmas.keys, upos, feats)
         order = np.lexsort((~teaches, study.lower.codes))
         self.word = order[~pd.Index(keys[order]).duplicated()]
         self.of_word = pd.Index(keys[self.word]).get_indexer(pd.Index(keys))
@@ -54,10 +55,13 @@ class Analyses:
             list(map(rule_between, self.form[self.cases], self.lemma[self.cases]))
         )
         self.inflected = self.form.keys != self.lemma.keys
-        self.tag, self.shape = study.upos.keys[self.word], study.shape[self.word]
-        self.tags = join(self.tag, study.feats.keys[self.word], study.xpos.keys[self.word])
+        self.tag, self.shape = upos[self.word], study.shape[self.word]
+        self.tags = join(self.tag, feats[self.word], xpos[self.word])
         self.ending = {n: keys[self.word] for n, keys in study.suffixes.items()}
         self.beginning = {n: keys[self.word] for n, keys in study.prefixes.items()}
+
+    def per_word(self, evidence: Evidence) -> Evidence:
+        return {name: values[self.of_word] for name, values in evidence.items()}
 
     def having(self, wanted: Keys, keys: Keys, among: Mask | bool = True) -> Ints:
         """How many teaching cases have each wanted key."""
@@ -73,24 +77,35 @@ class Analyses:
 
 def odd_rule(study: Study) -> Iterator[Doubt]:
     study.require("form", "lemma")
-    analyses = Analyses(study)
+    analyses = Analyses(study, study.upos.keys, study.feats.keys, study.xpos.keys)
     problem = _rule_problem(analyses)
     chances = choose(problem, _features(analyses), rate=0.12)
     opinion = Opinion.of(problem.candidates, chances, problem.answers)
-    evidence = opinion.evidence("all")
-    if study.vectors is not None:
-        chances = blend(problem.candidates, chances, probe(study, problem, analyses.word))
-        evidence |= Opinion.of(problem.candidates, chances, problem.answers).evidence("informed")
     precedents = survey(_likenesses(analyses), analyses.rule.codes, analyses.folds, opinion.rival)
-    evidence |= precedents.evidence | _lemma_evidence(study, analyses)
+    evidence = opinion.evidence("all") | precedents.evidence | _lemma_evidence(study, analyses)
     flagged = (opinion.rival_chance > 0.9) & (analyses.uses < _SETTLED)
     yield Doubt(
         "lemma",
         flagged[analyses.of_word] & study.has["form"],
         partial(_explain, study, analyses, opinion, precedents),
-        {name: values[analyses.of_word] for name, values in evidence.items()},
+        analyses.per_word(evidence) | _encoder_evidence(study),
         opinion.fit[analyses.of_word],
     )
+
+
+def _encoder_evidence(study: Study) -> Evidence:
+    """The rules again, by the tags that the encoder reads: a wrong lemma suits its wrong tags."""
+    if study.vectors is None:
+        return {}
+    tag = nothing = np.ones_like(study.upos.keys)
+    if "upos" in study.readings:
+        tags = tag_problem(study).candidates
+        tag = study.upos.label_keys[tags.options[tags.best(study.readings["upos"])]]
+    analyses = Analyses(study, tag, nothing, nothing)
+    problem = _rule_problem(analyses)
+    chances = probe(study, problem, analyses.word, cues=_features(analyses))
+    opinion = Opinion.of(problem.candidates, chances, problem.answers)
+    return analyses.per_word(opinion.evidence("retagged"))
 
 
 def _likenesses(of: Analyses) -> Iterator[Likeness]:

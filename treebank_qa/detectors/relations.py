@@ -7,16 +7,17 @@ import numpy as np
 import pandas as pd
 
 from treebank_qa.detectors import grew
-from treebank_qa.detectors.doubts import Doubt, Explanation, compact
+from treebank_qa.detectors.doubts import Doubt, Explanation, Opinion, compact
 from treebank_qa.detectors.labelling import (
     Features,
     consult,
     dependent_features,
     label_evidence,
-    labelling_problem,
     neighbour_features,
+    probe,
 )
 from treebank_qa.detectors.precedents import Likeness, explain_values, survey
+from treebank_qa.detectors.problems import relation_problem
 from treebank_qa.detectors.study import Study
 from treebank_qa.detectors.wording import spelled
 from treebank_qa.hashing import Ints, join
@@ -28,11 +29,14 @@ from treebank_qa.models.trainer import Feature
 def given_the_head(study: Study) -> Iterator[Doubt]:
     study.require("deprel")
     relation, folds = study.relation, study.folds_for("deprel")
-    problem = labelling_problem(relation, folds)
+    problem = relation_problem(study)
     views = {"words": _words(study), "headless": _headless(study)}
-    heads = study.governor_or_self
+    words = study.words, study.governor_or_self, *study.forest.edges
     cues = [join(study.side), join(np.clip(study.offset, -4, 4)), study.marker, study.valency]
-    opinion, evidence = consult(study, problem, views, _both(study), study.words, heads, cues=cues)
+    opinion, evidence = consult(study, "deprel", problem, views, _both(study), *words, cues=cues)
+    if study.vectors is not None:
+        alone = probe(study, problem, study.words)
+        evidence |= Opinion.of(problem.candidates, alone, relation.codes).evidence("encoder.word")
     evidence |= label_evidence(relation, opinion, UNIVERSAL_RELATIONS)
     precedents = survey(_likenesses(study), relation.codes, folds, opinion.rival)
     explain = partial(explain_values, study, "deprel", relation, precedents, opinion=opinion)

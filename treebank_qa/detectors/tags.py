@@ -11,12 +11,12 @@ from treebank_qa.detectors.labelling import (
     consult,
     dependent_features,
     label_evidence,
-    labelling_problem,
     neighbour_features,
     spelling_features,
     window_features,
 )
 from treebank_qa.detectors.precedents import Likeness, explain_values, survey
+from treebank_qa.detectors.problems import tag_problem
 from treebank_qa.detectors.study import Study
 from treebank_qa.hashing import join
 from treebank_qa.layers import UNIVERSAL_TAGS
@@ -26,9 +26,9 @@ from treebank_qa.models.trainer import Feature
 def upos_in_context(study: Study) -> Iterator[Doubt]:
     study.require("upos")
     upos, folds = study.upos, study.folds_for("upos")
-    problem = labelling_problem(upos, folds)
+    problem = tag_problem(study)
     views = {"surface": _surface(study), "syntax": _syntax(study)}
-    opinion, evidence = consult(study, problem, views, _both(study), study.words)
+    opinion, evidence = consult(study, "upos", problem, views, _both(study), study.words)
     evidence |= label_evidence(upos, opinion, UNIVERSAL_TAGS)
     precedents = survey(_likenesses(study, "upos"), upos.codes, folds, opinion.rival)
     explain = partial(explain_values, study, "upos", upos, precedents, opinion=opinion)

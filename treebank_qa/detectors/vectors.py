@@ -6,12 +6,19 @@ from itertools import pairwise
 import numpy as np
 
 from treebank_qa.detectors.doubts import Opinion
+from treebank_qa.detectors.feature_cells import feature_cells
 from treebank_qa.detectors.labelling import (
     blend,
-    labelling_problem,
     probe,
     spelling_features,
     window_features,
+)
+from treebank_qa.detectors.problems import (
+    head_problem,
+    labelling_problem,
+    relation_problem,
+    tag_problem,
+    value_problem,
 )
 from treebank_qa.detectors.study import Study
 from treebank_qa.errors import InputError
@@ -41,6 +48,26 @@ def add_vectors(study: Study, name: str, progress: Progress) -> None:
     study.vectors = _condense(vectors, np.flatnonzero(study.folds.teaches))
     if _gain(study) < _LEAST_GAIN:
         study.vectors = None
+    else:
+        study.readings = _readings(study, study.vectors, progress)
+
+
+def _readings(study: Study, vectors: Ints, progress: Progress) -> dict[str, Floats]:
+    from treebank_qa.models.batches import Task
+    from treebank_qa.models.reading import read
+
+    tasks = {}
+    if study.annotates("upos"):
+        tasks["upos"] = Task(tag_problem(study), study.words)
+    if study.annotates("feats"):
+        cells = study.once(feature_cells)
+        tasks["feats"] = Task(value_problem(cells), cells.word, weight=0.5)
+    if study.annotates("head"):
+        tasks["head"] = Task(head_problem(study), study.words, weight=2)
+    if study.annotates("deprel"):
+        tasks["deprel"] = Task(relation_problem(study), study.words, study.governor_or_self)
+    learning = partial(progress, "learning from the vectors")
+    return read(vectors, study.bounds, study.folds, tasks, learning) if tasks else {}
 
 
 def _condense(vectors: Floats, teaching: Ints) -> Ints:

@@ -59,6 +59,11 @@ class Candidates:
     def total(self, scores: Floats) -> Floats:
         return np.asarray(np.add.reduceat(scores, self.bounds[:-1]))
 
+    def normalised(self, weights: Floats) -> Floats:
+        """Scaled in place, so that each case's sum to 1."""
+        weights /= self.spread(self.total(weights))
+        return weights
+
     def ranks(self, scores: Floats) -> Ints:
         """Each candidate's place in its case, from 0 for the highest score. Scores are >= 0."""
         cases = self.cases()

@@ -37,13 +37,11 @@ def descend(
     step: float,
     dense: Floats,
     vector: Ints,
-    sought: Floats,
     scores: Floats,
     places: Ints,
     slots: Ints,
     chances: Floats,
 ) -> None:
-    """`sought` is the vector that a case wants its option to have, and then its gradient."""
     mask, features, length = np.uint32(len(weights) - 1), slots.shape[1], len(vector)
     for epoch in range(epochs + 1):
         for case in range(len(answers)):
@@ -60,8 +58,6 @@ def descend(
             for part in range(words.shape[1]):
                 for d in range(table.shape[1]):
                     vector[part * table.shape[1] + d] = table[words[case, part], d]
-            for e in range(len(sought)):
-                store(sought, e, _dot(dense, e * length, vector))
 
             highest = fill(-np.inf)
             for k in range(width):
@@ -75,9 +71,7 @@ def descend(
                 for j in range(features):
                     score = score + load(weights, slots[k, j] & mask)
                 score = score * fill(rate) + fill(offsets[place] if len(offsets) else 0)
-                if len(sought):
-                    score = score + _dot(sought, np.int64(0), table[option])
-                elif length:
+                if length:
                     score = score + _dot(dense, options[place] * length, vector)
                 store(scores, k, score)
                 highest = larger(highest, score)
@@ -95,9 +89,7 @@ def descend(
             trust = load(learners, fold[case])
             if epoch > 0:
                 trust = trust * right / (right + total * fill(_SUSPICION))
-            stride, moved = fill(step * (1 - (epoch + case / len(answers)) / epochs)), False
-            for e in range(len(sought)):
-                store(sought, e, fill(0))
+            stride = fill(step * (1 - (epoch + case / len(answers)) / epochs))
             for k in range(width):
                 place, chance = places[k], load(scores, k) / total
                 if judging:
@@ -107,18 +99,13 @@ def descend(
                 square = gradient * gradient
                 if not (learning and any_above(square, fill(_NEGLIGIBLE_GRADIENT**2))):
                     continue
-                moved = True
                 for j in range(features):
                     slot = slots[k, j] & mask
                     seen = load(squares, slot) + square
                     store(squares, slot, seen)
                     store(weights, slot, load(weights, slot) + gradient / root(seen))
-                if len(sought):
-                    _nudge(sought, np.int64(0), table[options[place]], gradient * stride)
-                elif length:
+                if length:
                     _nudge(dense, options[place] * length, vector, gradient * stride)
-            for e in range(len(sought) * moved):
-                _nudge(dense, e * length, vector, load(sought, e))
 
 
 @compiled

@@ -11,6 +11,7 @@ import transformers
 
 from treebank_qa.errors import InputError
 from treebank_qa.hashing import Floats
+from treebank_qa.models.hardware import device, fastest_precision
 
 _RECIPE = 1
 """Changes when the same model would give other vectors."""
@@ -51,14 +52,13 @@ class Encoder:
 
     @cached_property
     def _model(self) -> Any:
-        device = "cuda" if torch.cuda.is_available() else "cpu"
-        # Half precision is several times as fast on processors that have it, and slow on others.
-        halved = device == "cpu" and torch.cpu.get_capabilities().get("avx512_bf16")
-        precision = torch.bfloat16 if halved else torch.float32
         model = self._fetch(
-            transformers.AutoModel, config=self._config, dtype=precision, use_safetensors=True
+            transformers.AutoModel,
+            config=self._config,
+            dtype=fastest_precision(),
+            use_safetensors=True,
         )
-        return model.to(device).eval()
+        return model.to(device()).eval()
 
     def vectors(self, sentences: Sequence[Sequence[str]]) -> list[Floats]:
         """The mean over a word's subwords. A long sentence is read in overlapping windows."""
@@ -81,10 +81,8 @@ class Encoder:
             ]
         )
         sums = torch.zeros(bounds[-1] + 1, self.width)
-        for part in torch.arange(len(rows)).split(_WINDOWS_AT_ONCE):
-            ids, mask = (
-                pieces[n][part].to(self._model.device) for n in ("input_ids", "attention_mask")
-            )
+        for part in torch.split(torch.arange(len(rows)), _WINDOWS_AT_ONCE):
+            ids, mask = (pieces[n][part].to(device()) for n in ("input_ids", "attention_mask"))
             with torch.no_grad():
                 states = self._model(input_ids=ids, attention_mask=mask).last_hidden_state
             sums.index_add_(0, rows[part].flatten(), states.flatten(0, 1).float().cpu())

@@ -34,7 +34,7 @@ class Feature(NamedTuple):
 
 
 class Vectors(NamedTuple):
-    """Dense features. Where options are words, a case's vector is matched with each option's."""
+    """Dense features, for a problem whose options are labels."""
 
     table: Ints
     """A row of bytes per word, of an even length; `VECTOR_SCALE` is their typical size."""
@@ -106,9 +106,8 @@ def choose(
     ]
     table, words = vectors or Vectors(np.zeros((0, 0), np.int8), np.zeros((0, 0), int))
     length = table.shape[1] * words.shape[1]
-    matched = 0 if problem.named_options else table.shape[1]
     # The step shrinks with the squared length of the vectors, so it suits any number of them.
-    step = _VECTOR_STEP / max(length * VECTOR_SCALE**2, 1) / max(matched * VECTOR_SCALE**2, 1)
+    step = _VECTOR_STEP / max(length * VECTOR_SCALE**2, 1)
     size, widest = table_size(cases), int(candidates.lengths.max())
     squares = weight_table(size)
     squares += _FIRST_SQUARES
@@ -133,9 +132,8 @@ def choose(
         table=np.ascontiguousarray(table),
         words=np.ascontiguousarray(words, np.int64),
         step=step,
-        dense=weight_table((matched or options) * length),
+        dense=weight_table(options * length),
         vector=np.zeros(length, np.int8),
-        sought=weight_table(matched),
         scores=weight_table(widest),
         places=np.zeros(widest, np.int64),
         slots=np.zeros((widest, len(described)), np.uint32),

@@ -1,0 +1,62 @@
+"""The thorough mode's network, on vectors that hold the answers."""
+
+import numpy as np
+import pytest
+
+from treebank_qa.hashing import join
+from treebank_qa.models.candidates import Candidates
+from treebank_qa.models.folds import Folds
+from treebank_qa.models.trainer import VECTOR_SCALE, Problem
+
+torch = pytest.importorskip("torch", reason="needs the extra `thorough`")
+
+SENTENCES, LENGTH, KINDS = 300, 6, 4
+WORDS = np.arange(SENTENCES * LENGTH)
+SENTENCE = WORDS // LENGTH
+FOLDS = Folds(join(SENTENCE), SENTENCE % 10 > 0)
+RANDOM = np.random.default_rng(0)
+KIND = RANDOM.integers(KINDS, size=len(WORDS))
+HEAD = SENTENCE * LENGTH + RANDOM.integers(LENGTH, size=SENTENCES)[SENTENCE]
+VECTORS = (VECTOR_SCALE * np.c_[np.eye(KINDS)[KIND], HEAD == WORDS].repeat(6, 1)).astype(np.int8)
+LABELS = Candidates.ranges(0 * WORDS, np.full(len(WORDS), KINDS))
+HEADS = Candidates.ranges(SENTENCE * LENGTH, np.full(len(WORDS), LENGTH))
+TRUTH = {"own": KIND, "head": HEAD, "pair": KIND[HEAD]}
+
+
+def chances(answers):
+    from treebank_qa.models.batches import Task
+    from treebank_qa.models.reading import read
+
+    tasks = {
+        "own": Task(Problem(LABELS, answers["own"], FOLDS), WORDS),
+        "head": Task(Problem(HEADS, answers["head"], FOLDS, named_options=False), WORDS),
+        "pair": Task(Problem(LABELS, answers["pair"], FOLDS), WORDS, HEAD),
+    }
+    found = read(VECTORS, HEADS.bounds[: SENTENCES + 1], FOLDS, tasks, lambda done, total: None)
+    return {name: table.reshape(len(WORDS), -1) for name, table in found.items()}
+
+
+@pytest.fixture(scope="module")
+def learnt():
+    return chances(TRUTH)
+
+
+@pytest.mark.parametrize("task", TRUTH)
+def test_it_learns_labels_heads_and_labels_of_pairs(learnt, task):
+    column = TRUTH[task] % LENGTH
+    assert np.allclose(learnt[task].sum(axis=1), 1, atol=1e-4)
+    assert (learnt[task].argmax(axis=1) == column).mean() > 0.99
+
+
+def test_a_fold_is_moved_by_neither_its_answers_nor_silent_ones_nor_the_cores(learnt):
+    own = FOLDS.fold == 0
+    changed = TRUTH | {"own": (KIND + (own | ~FOLDS.teaches)) % KINDS}
+    cores = torch.get_num_threads()
+    torch.set_num_threads(cores + 1)
+    found = chances(changed)
+    left = torch.get_num_threads()
+    torch.set_num_threads(cores)
+
+    assert left == cores + 1
+    assert all(np.array_equal(found[task][own], learnt[task][own]) for task in TRUTH)
+    assert not np.allclose(found["own"][~own], learnt["own"][~own])
