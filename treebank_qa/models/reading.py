@@ -55,7 +55,7 @@ def read(
 
 def _epochs(words: int) -> int:
     """A large treebank needs few passes; a small one needs many, to get enough steps."""
-    return round(np.clip(max(170 / np.cbrt(words), 36_000 / words), 2, 32))
+    return round(float(np.clip(max(170 / np.cbrt(words), 36_000 / words), 2, 32)))
 
 
 class _Learner:
