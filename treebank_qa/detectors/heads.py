@@ -16,7 +16,7 @@ from treebank_qa.detectors.doubts import (
     compact,
     count_evidence,
 )
-from treebank_qa.detectors.labelling import blend
+from treebank_qa.detectors.labelling import blend, hear
 from treebank_qa.detectors.problems import head_problem
 from treebank_qa.detectors.study import Study
 from treebank_qa.detectors.wording import NO_RIVAL, percent, quotes, spelled, times
@@ -39,11 +39,7 @@ def attachments(study: Study) -> Iterator[Doubt]:
     links = forest.surface_links(heads, tag.codes, kinds)
     problem = replace(problem, links=links, link_names=SURFACE_LINKS)
     evidence: Evidence = {}
-
-    def heard(name: str, chances: Floats) -> Opinion:
-        opinion = Opinion.of(heads, chances, answers)
-        evidence.update(opinion.evidence(name))
-        return opinion
+    heard = partial(hear, evidence, problem)
 
     chances = choose(problem, head_features.surface(study), epochs=2, rate=0.08)
     opinion = heard("surface", chances)
@@ -58,6 +54,7 @@ def attachments(study: Study) -> Iterator[Doubt]:
     heads, chances = heads.keep(kept), chances[kept]
     links = np.hstack([links[kept], forest.tree_links(heads, study.relation.codes, study.marker)])
     problem = Problem(heads, answers, folds, False, links, (*SURFACE_LINKS, *TREE_LINKS))
+    heard = partial(hear, evidence, problem)
     heard("words", choose(problem, head_features.words(study), chances**0.15, epochs=2))
     labelled = heard("labelled", choose(problem, head_features.labelled(study), chances, epochs=2))
     in_tree = heard("in-tree", choose(problem, head_features.in_tree(study), chances, epochs=2))

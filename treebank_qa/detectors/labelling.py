@@ -1,7 +1,7 @@
 """Models that choose a word's label from all that the treebank uses, and their stock features."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from functools import reduce
+from functools import partial, reduce
 
 import numpy as np
 
@@ -30,11 +30,7 @@ def consult(
     linear model of the vectors of each case's `words` and of its `cues`.
     """
     evidence: Evidence = {}
-
-    def heard(name: str, chances: Floats) -> Opinion:
-        opinion = Opinion.of(problem.candidates, chances, problem.answers)
-        evidence.update(opinion.evidence(name))
-        return opinion
+    heard = partial(hear, evidence, problem)
 
     def view(name: str) -> Floats:
         chances = choose(problem, views[name])
@@ -50,6 +46,13 @@ def consult(
         encoded = blend(problem.candidates, probed, read)
         opinion = heard("informed", blend(problem.candidates, joint, encoded))
     return opinion, evidence
+
+
+def hear(evidence: Evidence, problem: Problem, name: str, chances: Floats) -> Opinion:
+    """A model's opinion, which is also added to the evidence under its name."""
+    opinion = Opinion.of(problem.candidates, chances, problem.answers)
+    evidence.update(opinion.evidence(name))
+    return opinion
 
 
 def probe(study: Study, problem: Problem, *words: Ints, cues: Features = ()) -> Floats:

@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 
 from treebank_qa.detectors import grew
-from treebank_qa.detectors.doubts import Doubt, Explanation, Opinion, compact
+from treebank_qa.detectors.doubts import Doubt, Explanation, compact
 from treebank_qa.detectors.labelling import (
     Features,
     consult,
     dependent_features,
+    hear,
     label_evidence,
     neighbour_features,
     probe,
@@ -28,17 +29,15 @@ from treebank_qa.models.trainer import Feature
 
 def given_the_head(study: Study) -> Iterator[Doubt]:
     study.require("deprel")
-    relation, folds = study.relation, study.folds_for("deprel")
-    problem = relation_problem(study)
+    relation, problem = study.relation, relation_problem(study)
     views = {"words": _words(study), "headless": _headless(study)}
     words = study.words, study.governor_or_self, *study.forest.edges
     cues = [join(study.side), join(np.clip(study.offset, -4, 4)), study.marker, study.valency]
     opinion, evidence = consult(study, "deprel", problem, views, _both(study), *words, cues=cues)
     if study.vectors is not None:
-        alone = probe(study, problem, study.words)
-        evidence |= Opinion.of(problem.candidates, alone, relation.codes).evidence("encoder.word")
+        hear(evidence, problem, "encoder.word", probe(study, problem, study.words))
     evidence |= label_evidence(relation, opinion, UNIVERSAL_RELATIONS)
-    precedents = survey(_likenesses(study), relation.codes, folds, opinion.rival)
+    precedents = survey(_likenesses(study), relation.codes, problem.folds, opinion.rival)
     explain = partial(explain_values, study, "deprel", relation, precedents, opinion=opinion)
     yield Doubt("deprel", opinion.disagrees, explain, evidence | precedents.evidence, opinion.fit)
 

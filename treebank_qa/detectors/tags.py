@@ -25,12 +25,11 @@ from treebank_qa.models.trainer import Feature
 
 def upos_in_context(study: Study) -> Iterator[Doubt]:
     study.require("upos")
-    upos, folds = study.upos, study.folds_for("upos")
-    problem = tag_problem(study)
+    upos, problem = study.upos, tag_problem(study)
     views = {"surface": _surface(study), "syntax": _syntax(study)}
     opinion, evidence = consult(study, "upos", problem, views, _both(study), study.words)
     evidence |= label_evidence(upos, opinion, UNIVERSAL_TAGS)
-    precedents = survey(_likenesses(study, "upos"), upos.codes, folds, opinion.rival)
+    precedents = survey(_likenesses(study, "upos"), upos.codes, problem.folds, opinion.rival)
     explain = partial(explain_values, study, "upos", upos, precedents, opinion=opinion)
     yield Doubt("upos", opinion.disagrees, explain, evidence | precedents.evidence, opinion.fit)
 
