@@ -1,6 +1,9 @@
 """Judging suspects in a real browser."""
 
 import re
+import socket
+import threading
+from contextlib import contextmanager
 
 import pytest
 from flask import Flask
@@ -19,9 +22,41 @@ def morning(review):
     return review.row("harbour-060", 5)
 
 
+class Line:
+    """The way from a page to the server, on which saves can be held up or cut off.
+
+    Not Playwright's routes: one that is added to an open page lets a request by now and then.
+    """
+
+    def __init__(self, app):
+        self.app, self.cut, self.clear = app, False, threading.Event()
+        self.clear.set()
+
+    def __call__(self, environ, start_response):
+        if environ["REQUEST_METHOD"] == "POST":
+            self.clear.wait()
+            if self.cut:
+                environ["werkzeug.socket"].shutdown(socket.SHUT_RDWR)
+                raise ConnectionAbortedError
+        return self.app(environ, start_response)
+
+    @contextmanager
+    def held(self):
+        self.clear.clear()
+        try:
+            yield
+        finally:
+            self.clear.set()
+
+
 @pytest.fixture
-def address(review, served):
-    return served(review.app)
+def line(review):
+    return Line(review.app)
+
+
+@pytest.fixture
+def address(line, served):
+    return served(line)
 
 
 @pytest.fixture
@@ -86,15 +121,11 @@ def test_a_group_is_judged_at_once_and_undone(page, review, pair):
     assert stored(review) == []
 
 
-def test_a_returning_save_leaves_the_field_in_use_alone(page, pair):
+def test_a_returning_save_leaves_the_field_in_use_alone(page, pair, line):
     page.goto(pair("ana"))
-    held = []
-    page.route(lambda url: "/verdicts" in url, lambda route: held.append(route))
-    with page.expect_request(lambda request: request.method == "POST"):
+    with line.held():
         keys(page, "f ArrowRight")
-    while not held:
-        page.wait_for_timeout(10)
-    held[0].continue_()
+        expect(page.locator(".card.current")).to_contain_text("Saving…")
     expect(saved(page).locator("[name=feats]")).to_have_value("Number=Sing")
 
 
@@ -127,33 +158,32 @@ def test_shortcuts_work_on_a_cyrillic_keyboard_and_with_caps_lock(page, review, 
     assert len(stored(review)) == 2
 
 
-def test_the_border_is_green_only_once_the_verdict_is_on_disk(page, review, pair):
+def test_the_border_is_green_only_once_the_verdict_is_on_disk(page, review, pair, line):
     page.goto(pair("ana"))
-    card, held = page.locator(".card").first, []
+    card = page.locator(".card").first
     green = page.locator(".card .suggestion").first.evaluate("e => getComputedStyle(e).color")
-    page.route("**/verdicts*", lambda route: held.append(route))
-    with page.expect_request("**/verdicts*"):
+    with line.held():
         keys(page, "c")
-    expect(card).to_contain_text("Saving…")
-    expect(card).not_to_have_css("border-top-color", green)
-    assert stored(review) == []
-    held[0].continue_()
+        expect(card).to_contain_text("Saving…")
+        expect(card).not_to_have_css("border-top-color", green)
+        assert stored(review) == []
     expect(card).to_have_css("border-top-color", green)
     assert len(stored(review)) == 1
 
 
 @pytest.mark.parametrize("fault", ["server", "disk"])
-def test_a_failed_save_is_plain_and_can_be_repeated(page, review, pair, fault):
+def test_a_failed_save_is_plain_and_can_be_repeated(page, review, pair, line, fault):
     page.goto(pair("ana"))
     obstacle = review.folder / "treebank-qa"
-    obstacle.touch()
     if fault == "server":
-        # The route stays in place: removing it could stall a request that starts just then.
-        page.route("**/verdicts*", lambda r: r.abort() if obstacle.is_file() else r.continue_())
+        line.cut = True
+    else:
+        obstacle.touch()
     keys(page, "c")
     cause = "does not answer" if fault == "server" else "cannot be written"
     expect(page.get_by_role("alert")).to_contain_text(re.compile(f"1 verdict not saved.*{cause}"))
     expect(page.locator(".card").first).to_have_attribute("data-state", "failed")
+    line.cut = False
     obstacle.unlink(missing_ok=True)
     page.get_by_role("button", name="Try again").click()
     expect(saved(page)).to_have_count(1)

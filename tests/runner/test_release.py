@@ -62,12 +62,12 @@ def test_treebanks_of_one_name_get_reports_of_their_own(desk):
 
 def test_only_the_treebank_in_progress_is_in_memory(release):
     def held():
-        return sum(isinstance(thing, Treebank) for thing in gc.get_objects())
+        return sum(type(thing) is Treebank for thing in gc.get_objects())
 
     release.own_check(
         "import gc\n"
         "def test_held(treebank, note):\n"
-        "    note(f'held: {sum(isinstance(o, type(treebank)) for o in gc.get_objects())}.')",
+        "    note(f'held: {sum(type(o) is type(treebank) for o in gc.get_objects())}.')",
         "ud/UD_Good",
     )
     gc.collect()
