@@ -12,7 +12,7 @@ from unittest.mock import patch
 
 import corrections
 import pandas as pd
-from ranking import quality
+from ranking import LEAST_CORRECTIONS, quality
 
 import treebank_qa
 from treebank_qa.detectors.inputs import DEFAULT_ENCODER, Inputs
@@ -35,7 +35,7 @@ def measure(encoder: str | None) -> dict[str, float]:
         scores = analyse(treebank, Inputs(encoder=encoder)).probabilities
         words, seconds = words + len(scores), seconds + time.perf_counter() - start
         for layer, outcome in corrections.outcomes(treebank, folder).items():
-            if (outcome == corrections.CORRECTED).sum() >= 30:
+            if (outcome == corrections.CORRECTED).sum() >= LEAST_CORRECTIONS:
                 precisions.append(
                     quality(scores[layer].fillna(0).to_numpy(), outcome.to_numpy())["ap"]
                 )

@@ -10,7 +10,7 @@ import json
 import re
 import tempfile
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import corrections
@@ -28,6 +28,9 @@ from treebank_qa.hashing import Floats, Ints
 
 PART_SENTENCES = (2, 2, 2, 6, 6, 6, 20, 20, 60, 60, 200, 500)
 """Parts of each treebank, so that the calibration knows small treebanks too."""
+PIECES, PIECE_WORDS = 5, 4000
+"""Pieces of each treebank, to judge the ranking on small treebanks."""
+LEAST_CORRECTIONS = 30
 CHANCE_BINS = [0, 0.003, 0.01, 0.03, 0.1, 0.2, 0.4, 1]
 
 
@@ -40,6 +43,7 @@ class Studied:
     outcomes: pd.DataFrame
     """In the order of the study."""
     taggers: dict[str, float]
+    pieces: list["Studied"] = field(default_factory=list)
 
 
 def study(name: str, treebank: Treebank, outcomes: pd.DataFrame, inputs: Inputs) -> Studied:
@@ -56,16 +60,26 @@ def study(name: str, treebank: Treebank, outcomes: pd.DataFrame, inputs: Inputs)
     return Studied(name, treebank, studied.origin, dossiers, outcomes, taggers)
 
 
-def parts(treebank: Treebank, random: np.random.Generator) -> Iterator[tuple[Treebank, Ints]]:
-    """Runs of sentences as treebanks of their own, with the rows of their words."""
+def parts(treebank: Treebank, random: np.random.Generator) -> Iterator[Ints]:
+    """The rows of runs of sentences, of many lengths."""
     for length in PART_SENTENCES:
         first = random.integers(max(len(treebank.sentences) - length, 1))
-        rows = np.flatnonzero(treebank.words["sentence"].between(first, first + length - 1))
-        words = treebank.words.iloc[rows][list(treebank_qa.layers.COLUMNS)].astype(str)
-        lines = [("\n" if cells[0] == "1" else "") + "\t".join(cells) for cells in words.to_numpy()]
-        with tempfile.TemporaryDirectory() as folder:
-            Path(folder, "part.conllu").write_text("\n".join(lines)[1:] + "\n\n", encoding="utf-8")
-            yield treebank_qa.read(folder), rows
+        yield np.flatnonzero(treebank.words["sentence"].between(first, first + length - 1))
+
+
+def pieces(treebank: Treebank) -> Iterator[Ints]:
+    """The rows of runs of sentences, of one size and evenly spread."""
+    starts = treebank.sentences["start"].to_numpy()[treebank.words["sentence"]]
+    for first in np.arange(PIECES) * len(starts) // PIECES:
+        yield np.flatnonzero((first <= starts) & (starts < first + PIECE_WORDS))
+
+
+def excerpt(treebank: Treebank, rows: Ints) -> Treebank:
+    words = treebank.words.iloc[rows][list(treebank_qa.layers.COLUMNS)].astype(str)
+    lines = [("\n" if cells[0] == "1" else "") + "\t".join(cells) for cells in words.to_numpy()]
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "part.conllu").write_text("\n".join(lines)[1:] + "\n\n", encoding="utf-8")
+        return treebank_qa.read(folder)
 
 
 def sample(
@@ -73,7 +87,7 @@ def sample(
 ) -> list[Cells]:
     """All corrections, and the other cells the likelier the more they are doubted."""
     samples = []
-    for layer in set(studied.outcomes).intersection(studied.dossiers):
+    for layer in sorted(studied.dossiers.keys() & studied.outcomes):
         dossier, outcome = studied.dossiers[layer], studied.outcomes[layer].to_numpy()
         corrected = outcome == corrections.CORRECTED
         losses = [v.astype(float) for name, v in dossier.evidence.items() if name.endswith(".loss")]
@@ -90,7 +104,7 @@ def sample(
             samples.append(
                 Cells(*about, evidence, 1.0 * corrected[rows], 1 / kept[rows], fresh[rows])
             )
-    return sorted(samples, key=lambda cells: cells.layer)
+    return samples
 
 
 def gather(inputs: Inputs) -> tuple[list[Studied], list[Cells]]:
@@ -101,10 +115,14 @@ def gather(inputs: Inputs) -> tuple[list[Studied], list[Cells]]:
         outcomes = corrections.outcomes(treebank, folder)
         wholes.append(study(folder.name, treebank, outcomes, inputs))
         samples += sample(wholes[-1], corrections.novelty(treebank, folder), random)
-        for part, rows in parts(treebank, random):
-            studied = study(folder.name, part, outcomes.iloc[rows], inputs)
+        for rows in parts(treebank, random):
+            studied = study(folder.name, excerpt(treebank, rows), outcomes.iloc[rows], inputs)
             if studied.taggers["informed"] == bool(inputs.encoder):
                 samples += sample(studied, None, random)
+        wholes[-1].pieces = [
+            study(folder.name, excerpt(treebank, rows), outcomes.iloc[rows], inputs)
+            for rows in pieces(treebank)
+        ]
     return wholes, samples
 
 
@@ -123,12 +141,29 @@ def quality(scores: Floats, outcome: Ints) -> dict[str, float]:
     return {"ap": precision[hit].mean(), "p_at_100": precision[99], "recall_at_5pct": recall}
 
 
+def judge_pieces(whole: Studied, weights: dict) -> dict[str, float]:
+    """By layer, the average precision of all the pieces' cells in one list."""
+    tables = []
+    for piece in whole.pieces:
+        for layer in sorted(piece.dossiers.keys() & piece.outcomes):
+            calibrated = ranking.calibrated_chances(layer, piece.dossiers[layer], weights)
+            chance = ranking.with_unjudged(layer, calibrated, piece.dossiers[layer], weights)
+            outcome = piece.outcomes[layer].to_numpy()
+            tables.append(pd.DataFrame({"layer": layer, "chance": chance, "outcome": outcome}))
+    return {
+        str(layer): quality(cells["chance"].fillna(0).to_numpy(), cells["outcome"].to_numpy())["ap"]
+        for layer, cells in pd.concat(tables).groupby("layer")
+        if (cells["outcome"] == corrections.CORRECTED).sum() >= LEAST_CORRECTIONS
+    }
+
+
 def judge(wholes: list[Studied], samples: list[Cells], scores: Path | None) -> dict[str, list]:
     """Print the figures. Returns, by layer, the range of observed over predicted errors."""
     peer = pd.read_csv(corrections.CORRECTIONS / "peer.tsv", sep="\t", index_col=[0, 1])["ap"]
-    cells, chances, totals = [], [], []
+    cells, chances, totals, small = [], [], [], {}
     for whole, weights in leave_out(wholes, samples):
         judged, tables = {}, []
+        small[whole.name] = judge_pieces(whole, weights)
         for layer, dossier in whole.dossiers.items():
             calibrated = ranking.calibrated_chances(layer, dossier, weights)
             chance = ranking.with_unjudged(layer, calibrated, dossier, weights)
@@ -151,6 +186,8 @@ def judge(wholes: list[Studied], samples: list[Cells], scores: Path | None) -> d
     table = pd.DataFrame(cells)
     means = table.groupby("layer").mean(numeric_only=True)
     means.loc["all"] = table.mean(numeric_only=True)
+    by_piece = pd.DataFrame(small).T
+    means["ap_small"] = pd.Series({**by_piece.mean(), "all": by_piece.stack().mean()})
     pooled = pd.concat(chances).dropna()
     bins = pooled.groupby(pd.cut(pooled["predicted"], CHANCE_BINS), observed=True)
     errors = pd.DataFrame(totals, columns=["treebank", "layer", "predicted", "observed"])
