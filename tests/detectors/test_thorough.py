@@ -121,6 +121,20 @@ def test_it_scores_the_cells_that_the_default_does(tmp_path, trusted, text):
     assert not informed["score"].equals(default["score"])
 
 
+def test_the_networks_see_few_shapes_since_each_costs_time_and_memory(tmp_path, trusted):
+    import torch
+
+    heights = set()
+
+    def note(layer, inputs):
+        if isinstance(layer, torch.nn.Linear) and inputs[0].dim() == 2:
+            heights.add(len(inputs[0]))
+
+    with torch.nn.modules.module.register_module_forward_pre_hook(note):
+        treebank_qa.score(write(tmp_path, a="".join(SENTENCES[:70])), SMALL_ENCODER)
+    assert 1 < len(heights) < 10
+
+
 def test_a_folder_without_a_model_is_refused_with_the_cure(desk, encoded):
     desk.write("a.conllu", SENTENCES[0])
     desk.write("model/README.md", "")

@@ -9,7 +9,7 @@ from torch import Tensor
 
 from treebank_qa.hashing import Floats, Ints, Mask
 from treebank_qa.models.candidates import Candidates
-from treebank_qa.models.hardware import device, fastest_precision
+from treebank_qa.models.hardware import device, fastest_precision, padded
 from treebank_qa.models.trainer import VECTOR_SCALE, Problem
 
 BATCH_WORDS = 400
@@ -61,8 +61,8 @@ class Text:
         continues = np.ones((len(words.options), 1), np.float32)
         continues[words.bounds[:-1]] = 0
         return Batch(
-            _tensor(self._vectors[words.options]).to(fastest_precision()) / VECTOR_SCALE,
-            _tensor(continues).to(fastest_precision()),
+            padded(_tensor(self._vectors[words.options])).to(fastest_precision()) / VECTOR_SCALE,
+            padded(_tensor(continues)).to(fastest_precision()),
             [self._cases(number, sentences, to_row) for number in range(len(self.tasks))],
         )
 

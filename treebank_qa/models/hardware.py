@@ -6,6 +6,9 @@ from contextlib import contextmanager
 from functools import cache
 
 import torch
+from torch.nn import functional
+
+_ROWS_STEP = 64
 
 
 @cache
@@ -18,6 +21,11 @@ def fastest_precision() -> torch.dtype:
     """Half precision is several times as fast on processors that have it, and slow on others."""
     halved = device() == "cpu" and torch.cpu.get_capabilities().get("avx512_bf16")
     return torch.bfloat16 if halved else torch.float32
+
+
+def padded(matrix: torch.Tensor) -> torch.Tensor:
+    """With rows of zeros up to a round number, as torch compiles and keeps a kernel per shape."""
+    return functional.pad(matrix, (0, 0, 0, -len(matrix) % _ROWS_STEP))
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from treebank_qa.models.batches import Batch, Cases, Task, Text
-from treebank_qa.models.hardware import fastest_precision
+from treebank_qa.models.hardware import fastest_precision, padded
 
 _UNITS, _PAIR_UNITS = 256, 128
 _DROPOUT, _MASKS = 0.25, 32
@@ -79,7 +79,7 @@ class _PairLabelScorer(_LabelScorer):
         own, other = self.ends(states).chunk(2, 1)
         pairs = own.index_select(0, cases.words) + other.index_select(0, cases.partners)
         pairs = pairs + self.offsets.index_select(0, _offset_class(cases.partners - cases.words))
-        scores: Tensor = self.pair(functional.gelu(pairs))
+        scores: Tensor = self.pair(functional.gelu(padded(pairs)))
         return super().forward(states, cases) + scores.gather(1, cases.options)
 
 
@@ -103,7 +103,7 @@ class _WordScorer(nn.Module):
 
 def _matches(offered: Tensor, sought: Tensor, options: Tensor) -> Tensor:
     words, columns = torch.unique(options, return_inverse=True)
-    return (sought @ offered.index_select(0, words).T).gather(1, columns)
+    return (padded(sought) @ padded(offered.index_select(0, words)).T).gather(1, columns)
 
 
 def _offset_class(offsets: Tensor) -> Tensor:
