@@ -32,5 +32,7 @@ def test_the_commands_for_a_treebank_of_ones_own(desk):
         assert desk.type(*shlex.split(line, comments=True)).status == 0, line
 
 
-def test_ci_runs_the_test_command():
-    assert TESTS.strip() in (ROOT / ".ci" / "run").read_text(encoding="utf-8")
+def test_ci_runs_both_commands_before_it_installs_anything_else():
+    script = (ROOT / ".ci" / "run").read_text(encoding="utf-8")
+    installing = [line for line in script.splitlines() if "pip install" in line]
+    assert installing[:2] == [f"{command.strip()} || exit" for command in (FIRST, TESTS)]

@@ -4,7 +4,6 @@ import shutil
 import sys
 
 import pandas as pd
-import platformdirs
 import pytest
 from desk import EXAMPLE, QUAY, SENTENCES, slipped
 from grammar import correct, tree, without, write
@@ -12,6 +11,8 @@ from grammar import correct, tree, without, write
 import treebank_qa
 from treebank_qa.detectors import vectors
 from treebank_qa.layers import LAYERS
+
+pytestmark = pytest.mark.thorough
 
 SMALL_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 
@@ -22,7 +23,7 @@ def encoded(tmp_path, monkeypatch):
     pytest.importorskip("transformers", reason="needs the extra `thorough`")
     from treebank_qa.models.encoder import Encoder
 
-    monkeypatch.setattr(platformdirs, "user_cache_path", lambda name: tmp_path / "cache")
+    monkeypatch.setattr("platformdirs.user_cache_path", lambda name: tmp_path / "cache")
     asked, encode = [], Encoder.vectors
 
     def noting(encoder, sentences):

@@ -8,6 +8,7 @@ from treebank_qa.models.candidates import Candidates
 from treebank_qa.models.folds import Folds
 from treebank_qa.models.trainer import VECTOR_SCALE, Problem
 
+pytestmark = pytest.mark.thorough
 torch = pytest.importorskip("torch", reason="needs the extra `thorough`")
 
 SENTENCES, LENGTH, KINDS = 300, 6, 4
