@@ -38,6 +38,51 @@ def test_a_damaged_sentence_is_named_and_the_rest_is_read(desk, cause):
     assert len(treebank.sentences) == 5
 
 
+def _with_token(name, before=QUAY, **cells):
+    lines = FEW.split("\n")
+    lines.insert(before - 1, name + "\tx" + "\t_" * 8)
+    return edited("\n".join(lines), before, **cells)
+
+
+MARRED = {
+    "ID 08 has a leading zero": edited(FEW, QUAY, id="08"),
+    "HEAD 03 has a leading zero": edited(FEW, QUAY, head="03"),
+    "range 9-8 must run from a word to a later one": _with_token("9-8"),
+    "range 8-8 must run": _with_token("8-8"),
+    "range 8-10 in a sentence of 9 words": _with_token("8-10"),
+    "range 6-7 must stand directly before word 6": _with_token("6-7"),
+    "UPOS of a multiword token must be _": _with_token("8-9", upos="NOUN"),
+    "empty node 3.1 where 7.1 should follow": _with_token("3.1"),
+    "empty node 7.2 where 7.1 should follow": _with_token("7.2"),
+    "HEAD of an empty node must be _": _with_token("7.1", head="3"),
+    "DEPS obl is not a list": edited(FEW, QUAY, deps="obl"),
+    "DEPS 3:obl| is not a list": edited(FEW, QUAY, deps="3:obl|"),
+    "the head 10, which the sentence lacks": edited(FEW, QUAY, deps="3:obl|10:obj"),
+    "the head 3.1, which the sentence lacks": edited(FEW, QUAY, deps="3.1:obl"),
+    "a comment after the sentence's first word": FEW.replace(_QUAY_LINE, f"# so\n{_QUAY_LINE}"),
+}
+
+
+@pytest.mark.parametrize("cause", MARRED)
+def test_a_fault_beside_the_words_is_named_and_the_sentence_is_still_read(desk, cause):
+    desk.write("a.conllu", MARRED[cause])
+    treebank = treebank_qa.read(desk.folder)
+    [damage] = treebank.damage
+    assert (damage.line, len(treebank.sentences)) == (QUAY, 6)
+    assert cause in damage.cause
+
+
+def test_overlapping_ranges_are_named_and_sound_ones_pass(desk):
+    def token(name, deps="_"):
+        return f"{name}\tx" + "\t_" * 6 + f"\t{deps}\t_\n"
+
+    sound = [("0.1", "0:root"), ("1-2",), ("1", "0.1:obl:в:gen"), ("2",), ("2.1",), ("2.2",)]
+    desk.write("a.conllu", "".join(token(*cells) for cells in [*sound, ("3-4",), ("3",), ("4",)]))
+    assert not treebank_qa.read(desk.folder).damage
+    desk.write("a.conllu", "".join(map(token, ["1-2", "1", "2-3", "2", "3"])))
+    assert "overlaps" in treebank_qa.read(desk.folder).damage[0].cause
+
+
 def test_damage_fails_the_run_and_the_rest_is_still_checked(desk):
     desk.write("a.conllu", DAMAGED["cycle"])
     desk.write("b.conllu", SENTENCES[0])

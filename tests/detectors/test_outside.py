@@ -47,6 +47,8 @@ def test_a_dictionary_that_has_the_annotated_tag_raises_no_doubt(desk):
         ("aloft\tADV\n", "words.tsv:1: the header needs"),
         ("form;upos\naloft;ADV\n", "words.tsv:1: .*between tabs"),
         ("form\tupos\nboat\tNOUN\naloft ADV\n", "words.tsv:3: 1 tab-separated"),
+        ("form\tupos\nboat\tNOUN\naloft\tAdverb\n", "words.tsv:3: .* no UPOS Adverb"),
+        ("form\txpos\nboat\tNcs\nlifts\tVm3\n", "words.tsv:2: .* no XPOS Ncs"),
         (b"form\tupos\nna\xefve\tADJ\n", "words.tsv:2: not UTF-8"),
     ],
 )

@@ -150,6 +150,19 @@ def test_a_model_that_brings_its_own_code_is_not_run(desk, encoded):
     assert not (desk / "ran").exists()
 
 
+def test_a_named_model_without_safetensors_is_refused_and_not_converted(desk, encoded, monkeypatch):
+    def lacking(name, file, **options):
+        return None if "safetensors" in file else fetch(name, file, **options)
+
+    from transformers.modeling_utils import cached_file as fetch
+
+    monkeypatch.delenv("DISABLE_SAFETENSORS_CONVERSION", raising=False)
+    monkeypatch.setattr("transformers.modeling_utils.cached_file", lacking)
+    monkeypatch.setattr("transformers.modeling_utils.auto_conversion", pytest.fail)
+    desk.write("a.conllu", SENTENCES[0])
+    desk.type("treebank-qa", "score", ".", "--encoder", SMALL_ENCODER).assert_refused("safetensors")
+
+
 def test_a_missing_extra_is_refused_with_the_cure(desk, monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
     monkeypatch.delitem(sys.modules, "treebank_qa.models.encoder", raising=False)

@@ -25,6 +25,8 @@ class Block(NamedTuple):
     comments: str
     tokens: list[str]
     token_lines: list[int]
+    late_comment: int | None
+    """The line of a comment that stands after the first token."""
 
 
 def columns_of(text: str) -> tuple[str, ...]:
@@ -48,6 +50,7 @@ def _block(file: str, first_line: int, text: str, width: int) -> Block | Damage 
         cause = f"a sentence of more than {MOST_SENTENCE_LINES:,} lines; are blank lines missing?"
         raise Unreadable(file, first_line, cause)
     comments, tokens, numbers, faults = [], [], [], []
+    late_comment = None
     for number, padded in enumerate(lines, first_line):
         if len(padded) > MOST_LINE_CHARACTERS:
             cause = f"a line of more than {MOST_LINE_CHARACTERS:,} characters"
@@ -56,6 +59,8 @@ def _block(file: str, first_line: int, text: str, width: int) -> Block | Damage 
             continue
         if line[0] == "#":
             comments.append(line)
+            if tokens and late_comment is None:
+                late_comment = number
         elif line.count("\t") == width - 1 and "\0" not in line:
             tokens.append(line)
             numbers.append(number)
@@ -65,12 +70,14 @@ def _block(file: str, first_line: int, text: str, width: int) -> Block | Damage 
     sent_id = found[1] if (found := _SENT_ID.search(header)) else None
     if faults:
         number, line = next((f for f in faults if CONFLICT_MARKER.match(f[1])), faults[0])
-        return Damage(file, number, sent_id, *_fault(line, width), content=line)
+        hidden = (*tokens, *(faulty for _, faulty in faults))
+        return Damage(file, number, sent_id, *_fault(line, width), content=line, lines=hidden)
     if not tokens:
         cause = "a sentence with no words"
-        return Damage(file, first_line, sent_id, "no-words", cause, sent_id) if sent_id else None
+        damage = Damage(file, first_line, sent_id, "no-words", cause, sent_id or "", "no words")
+        return damage if sent_id else None
     wording = found[1] if (found := _TEXT.search(header)) else None
-    return Block(file, first_line, sent_id, wording, header, tokens, numbers)
+    return Block(file, first_line, sent_id, wording, header, tokens, numbers, late_comment)
 
 
 def _fault(line: str, width: int) -> tuple[str, str]:

@@ -3,20 +3,21 @@
 import csv
 import io
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import chain
 
 import numpy as np
 import pandas as pd
 
 from treebank_qa.corpus import structure
+from treebank_qa.corpus import tokens as token_rules
 from treebank_qa.corpus.blocks import Block, columns_of, split_blocks
 from treebank_qa.corpus.discovery import Source
 from treebank_qa.corpus.text import Unreadable, read_text
-from treebank_qa.corpus.treebank import Damage, Treebank
+from treebank_qa.corpus.treebank import UNREADABLE, Damage, Treebank
 from treebank_qa.errors import InputError
 from treebank_qa.layers import BLANK, COLUMNS
 
-UNREADABLE = "unreadable"
 _PLACE = ["sentence", "file", "line"]
 _CAUSES_SHOWN = 10
 
@@ -47,8 +48,8 @@ def read_treebank(source: Source) -> Treebank:
         if sound[sentence[row]]:
             sound[sentence[row]] = False
             block = blocks[sentence[row]]
-            content = block.tokens[block.token_lines.index(line[row])]
-            damage.append(Damage(block.file, int(line[row]), block.sent_id, kind, cause, content))
+            fault = _damage(block, int(line[row]), kind, cause)
+            damage.append(replace(fault, lines=tuple(block.tokens)))
     if not sound.any():
         raise _nothing_to_read(source, damage)
     damage += _repeated_sent_ids(blocks)
@@ -56,7 +57,28 @@ def read_treebank(source: Source) -> Treebank:
         sentence=(np.cumsum(sound, dtype=np.int32) - 1)[sentence[sound[sentence]]]
     )
     kept = [block for block, is_sound in zip(blocks, sound, strict=True) if is_sound]
+    damage += _lesser_damage(tokens, kept)
     return _assemble(source, tokens, kept, sorted(damage, key=lambda d: (d.file, d.line)))
+
+
+def _damage(block: Block, line: int, kind: str, cause: str) -> Damage:
+    content = block.tokens[block.token_lines.index(line)]
+    return Damage(block.file, line, block.sent_id, kind, cause, content)
+
+
+def _lesser_damage(tokens: pd.DataFrame, blocks: Sequence[Block]) -> Iterator[Damage]:
+    """Each sentence's first fault of each kind that leaves its words usable."""
+    found: dict[tuple[int, str], Damage] = {}
+    sentence, line = tokens["sentence"].to_numpy(), tokens["line"].to_numpy()
+    for row, kind, cause in token_rules.faults(tokens):
+        fault = _damage(blocks[sentence[row]], int(line[row]), kind, cause)
+        # The rest of the line may be edited while this fault stays.
+        found.setdefault((sentence[row], kind), replace(fault, identity=cause))
+    yield from found.values()
+    for block in blocks:
+        if block.late_comment:
+            cause = "a comment after the sentence's first word; move it up, or add a blank line"
+            yield Damage(block.file, block.late_comment, block.sent_id, "comment", cause)
 
 
 def _read_file(source: Source, file: str) -> tuple[tuple[str, ...], list[Block | Damage]]:
@@ -112,7 +134,8 @@ def _repeated_sent_ids(blocks: Sequence[Block]) -> Iterator[Damage]:
     for block in blocks:
         if block.sent_id and (first := first_use.setdefault(block.sent_id, block)) is not block:
             cause = f"sent_id {block.sent_id} is already used at {first.file}:{first.line}"
-            yield Damage(block.file, block.line, block.sent_id, "sent-id", cause, block.sent_id)
+            name, both = block.sent_id, "\n".join(sorted([*first.tokens, *block.tokens]))
+            yield Damage(block.file, block.line, name, "sent-id", cause, name, identity=both)
 
 
 def _assemble(

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from conllu import TokenList
 
 NO_HEAD = -1
+UNREADABLE = "unreadable"
+_PLACE = ["sentence", "line"]
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,14 @@ class Damage:
     cause: str
     content: str = ""
     """What is at fault, free of line numbers, so that it is recognised after a move."""
+    identity: str | None = None
+    """The same, free of `sent_id`s, where `content` has them."""
+    lines: tuple[str, ...] = ()
+    """The token lines of the sentence, if the fault keeps it out of the tables."""
+
+    @property
+    def hides_words(self) -> bool:
+        return bool(self.lines) or self.kind == UNREADABLE
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,14 +131,21 @@ class Treebank:
         del parts["form"]
         return pd.DataFrame({"text": text, **parts, "annotation": annotation})
 
+    def token_lines(self, sentences: Ints) -> pd.DataFrame:
+        """The `sentence`, `line` and ten-column `text` of these sentences' tokens, in order."""
+        rows = np.flatnonzero(np.isin(self.numbers("sentence"), sentences))
+        extras = self.extras[self.extras["sentence"].isin(sentences)]
+        cells = [[*self.texts(column, rows), *extras[column]] for column in COLUMNS]
+        tokens = pd.concat([self.words[_PLACE].iloc[rows], extras[_PLACE]], ignore_index=True)
+        tokens["text"] = pd.Series(map("\t".join, zip(*cells, strict=True)), dtype=object)
+        return tokens.sort_values(_PLACE, ignore_index=True)
+
     def conllu(self) -> Iterator["TokenList"]:
         """The sentences as the `conllu` library gives them; tokens also have `file` and `line`."""
         from conllu import parse_token_and_metadata
 
-        words = self.words.assign(head=self.texts("head", np.arange(len(self.words))))
-        tokens = pd.concat([words.astype(object), self.extras]).sort_values(["sentence", "line"])
-        lines = ["\t".join(map(str, cells)) for cells in tokens[list(COLUMNS)].to_numpy()]
-        numbers = tokens["line"].tolist()
+        tokens = self.token_lines(np.arange(len(self.sentences)))
+        lines, numbers = tokens["text"].tolist(), tokens["line"].tolist()
         ends = np.cumsum(np.bincount(tokens["sentence"].to_numpy(int))).tolist()
         about = self.sentences[["file", "comments"]].to_numpy()
         for (file, comments), start, end in zip(about, [0, *ends], ends, strict=False):

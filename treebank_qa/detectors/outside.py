@@ -2,6 +2,7 @@
 
 import csv
 import io
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,7 @@ from treebank_qa.corpus.treebank import Treebank
 from treebank_qa.detectors.columns import Texts
 from treebank_qa.detectors.study import Study
 from treebank_qa.errors import InputError
-from treebank_qa.layers import BLANK, TAG_LAYERS
+from treebank_qa.layers import BLANK, TAG_LAYERS, UNIVERSAL_TAGS
 
 
 def dictionary(study: Study) -> pd.DataFrame:
@@ -39,16 +40,34 @@ def dictionary(study: Study) -> pd.DataFrame:
             if len(cells) <= max(places) or any(cells[len(header) :]):
                 raise csv.Error(f"{len(cells)} tab-separated columns instead of {len(header)}")
             if cells[places[0]].lower() in wanted:
-                entries.append([cells[place] for place in places])
+                entries.append([rows.line_num, *(cells[place] for place in places)])
     except csv.Error as error:
         raise InputError(f"{path}:{max(rows.line_num, 1)}: {error}") from error
-    table = pd.DataFrame(entries, columns=["form", *layers], dtype=object).drop_duplicates()
+    table = pd.DataFrame(entries, columns=["line", "form", *layers], dtype=object)
+    for layer in filter(study.annotates, layers):
+        _require_same_tagset(path, table[table[layer] != ""], layer, study)
+    table = table.drop(columns="line").drop_duplicates()
     # An entry in lower case also serves the capitalised word.
     spellings = [
         pd.DataFrame({"word": study.words, "form": pd.Series(column[study.words], dtype=object)})
         for column in (study.form, study.lower)
     ]
     return pd.concat(spellings).drop_duplicates().merge(table, on="form")
+
+
+def _require_same_tagset(path: Path, entries: pd.DataFrame, layer: str, study: Study) -> None:
+    """A dictionary may know more tags than the treebank, but must spell them alike."""
+    tagset = {*study.column(layer).labels, BLANK}
+    if layer == "upos":
+        known = entries[layer].isin(tagset.union(UNIVERSAL_TAGS))
+        fits = known.all()
+    else:
+        known = entries[layer].isin(tagset).groupby(entries["form"]).transform("any")
+        fits = 2 * known.sum() >= len(known)
+    if not fits:
+        line, tag = entries.loc[~known, ["line", layer]].iloc[0]
+        cause = f"the treebank has no {layer.upper()} {tag}; spell the tags as it does"
+        raise InputError(f"{path}:{line}: {cause}")
 
 
 def votes(study: Study) -> dict[str, dict[str, Texts]]:
@@ -66,7 +85,7 @@ def votes(study: Study) -> dict[str, dict[str, Texts]]:
 def _read_output(study: Study, output: Treebank) -> dict[str, Texts]:
     folder = output.source.folder
     for damage in output.damage:
-        if damage.kind != "sent-id":
+        if damage.hides_words:
             raise InputError(f"{folder / damage.file}:{damage.line}: {damage.cause}")
     texts = output.digests["text"].drop_duplicates()
     match = pd.Index(texts).get_indexer(pd.Index(study.folds.group))

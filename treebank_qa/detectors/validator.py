@@ -9,9 +9,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from treebank_qa.corpus.reader import UNREADABLE
 from treebank_qa.corpus.text import open_unpacked
-from treebank_qa.corpus.treebank import Treebank
+from treebank_qa.corpus.treebank import UNREADABLE, Treebank
 from treebank_qa.detectors.findings import Finding
 from treebank_qa.errors import InputError
 

@@ -29,8 +29,8 @@ def sample_lines(
             for n, s in enumerate(sample.strata)
         ]
     )
-    if treebank.damage:
-        yield f"Damaged sentences are not sampled; format findings: {len(treebank.damage):,}."
+    if hidden := sum(damage.hides_words for damage in treebank.damage):
+        yield f"Damaged sentences are not sampled; format findings: {hidden:,}."
     yield f"Saved as {saved}, which holds the present values: annotators should not read it."
     if sheet is None:
         yield "Annotate it in the browser with `treebank-qa review`, or draw again with --sheet."

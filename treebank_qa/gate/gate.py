@@ -8,8 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from treebank_qa.corpus.reader import UNREADABLE
-from treebank_qa.corpus.treebank import Treebank
+from treebank_qa.corpus.treebank import UNREADABLE, Treebank
 from treebank_qa.detectors.analysis import Analysis
 from treebank_qa.detectors.findings import RULE, sentences_of
 from treebank_qa.gate import thresholds

@@ -1,5 +1,6 @@
 """A pretrained encoder. Needs the extra `thorough`."""
 
+import os
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
@@ -25,6 +26,8 @@ class Encoder:
     def __init__(self, name: str) -> None:
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
+        # Or transformers would ask the hub to convert a model that has no safetensors.
+        os.environ["DISABLE_SAFETENSORS_CONVERSION"] = "true"
         self._name = name
         self._config = self._fetch(transformers.AutoConfig)
         self._tokenizer = self._fetch(transformers.AutoTokenizer, add_prefix_space=True)
