@@ -2,7 +2,8 @@
   name: treebank-qa
   description: Fail on annotation errors that this commit brings in
   language: python
-  entry: pytest -q --treebank-since=HEAD
+  entry: treebank-qa gate --staged -q
   args: [--treebank=.]
-  files: '(?i)\.conll(u|up)?(\.gz)?$'
+  # pre-commit would skip a commit that only deletes files. With no CoNLL-U staged, it ends at once.
+  always_run: true
   pass_filenames: false

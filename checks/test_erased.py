@@ -1,11 +1,10 @@
 import pytest
 
-from treebank_qa.gate.comparison import Comparison
-from treebank_qa.gate.erased import erased_annotation
+from treebank_qa.gate.change import Change
 from treebank_qa.runner.fixtures import ExpectNone
 
 
 @pytest.mark.rule
-def test_erased(comparison: Comparison | None, expect_none: ExpectNone) -> None:
-    """Annotation that a sentence had is not blank now."""
-    expect_none(erased_annotation(comparison))
+def test_erased(change: Change, expect_none: ExpectNone) -> None:
+    """The files, sentences, words and columns that the reference has are still there."""
+    expect_none(change.findings("erased"))

@@ -7,7 +7,11 @@ from treebank_qa.state.settings import Settings
 
 
 @pytest.mark.rule
-@pytest.mark.needs("validator")
-def test_validator(treebank: Treebank, settings: Settings, expect_none: ExpectNone) -> None:
+def test_validator(
+    treebank: Treebank, settings: Settings, request: pytest.FixtureRequest, expect_none: ExpectNone
+) -> None:
     """UD's official validator finds no error."""
-    expect_none(validator_findings(treebank, settings.language))
+    if settings.validator:
+        expect_none(validator_findings(treebank, settings.language))
+    else:
+        expect_none(request.getfixturevalue("change").violations.new())

@@ -1,7 +1,6 @@
 """The `treebank-qa` command: argument parsing and nothing else."""
 
 import argparse
-import io
 import os
 import pkgutil
 import sys
@@ -11,6 +10,7 @@ from typing import NoReturn
 
 from treebank_qa import commands
 from treebank_qa.errors import InputError
+from treebank_qa.reporting.text import use_utf_8
 
 WRONG_CALL = 4  # As pytest has it.
 INTERRUPTED = 130
@@ -40,9 +40,13 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
-    options = _parser().parse_args(arguments)
+    for stream in (sys.stdout, sys.stderr):
+        use_utf_8(stream)
+    parser = _parser()
+    options, others = parser.parse_known_args(arguments)
+    if others and not getattr(options, "passes_on", False):
+        parser.error(f"unrecognized arguments: {' '.join(others)}")
+    options.others = others
     try:
         status = options.run(options) or 0
         sys.stdout.flush()

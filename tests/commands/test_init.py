@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 import yaml
-from desk import FEW, QUAY, ROOT, RULES, edited
+from desk import FEW, QUAY, ROOT, RULES, SENTENCES, edited
 
 DAMAGED = edited(FEW, QUAY, head="99")
 ACTION = yaml.safe_load((ROOT / "action.yml").read_text(encoding="utf-8"))
@@ -65,21 +65,54 @@ def test_actionlint_passes_the_recipes_with_the_action(desk):
     assert (done.returncode, done.stdout) == (0, "")
 
 
-@needs_bash
-def test_the_action_s_script_gates_a_push_in_a_shallow_clone(desk):
-    desk.write("origin/a.conllu", FEW)
-    desk.commit("origin")
-    before = desk.git("rev-parse", "HEAD", cwd="origin").strip()
-    desk.write("origin/a.conllu", DAMAGED)
-    desk.commit("origin")
-    desk.git("clone", "--depth=1", (desk / "origin").as_uri(), "clone")
+def _action(desk, folder, **event):
     [script] = [step["run"] for step in ACTION["runs"]["steps"] if "env" in step]
-    event = {"TREEBANK": "clone", "OPTIONS": "-q\n-x", "RUNNER_TEMP": str(desk.folder), "SINCE": ""}
-    done = _bash(desk, script, **event, BEFORE=before)
+    head = desk.git("rev-parse", "HEAD", cwd=folder).strip()
+    usual = {"OPTIONS": "-q\n-x", "RUNNER_TEMP": str(desk.folder), "SINCE": "", "GITHUB_SHA": head}
+    names = {"DEFAULT_BRANCH": "master", "GITHUB_REF": "refs/heads/master"}
+    event = usual | names | {"GITHUB_REF_NAME": "master", "GITHUB_EVENT_NAME": "push"} | event
+    return _bash(desk, script, TREEBANK=folder, **event)
+
+
+def _commit(desk, name, text):
+    desk.write(f"origin/{name}", text)
+    desk.commit("origin")
+    return desk.git("rev-parse", "HEAD", cwd="origin").strip()
+
+
+@needs_bash
+@pytest.mark.parametrize("since", ["", "origin/master"])
+def test_the_action_gates_a_push_in_a_shallow_clone(desk, since):
+    desk.write("pytest.ini", "[pytest]\naddopts = --cov=ours")
+    desk.write("conftest.py", "import ours")
+    before = _commit(desk, "a.conllu", FEW)
+    _commit(desk, "a.conllu", DAMAGED)
+    desk.git("clone", "--depth=1", (desk / "origin").as_uri(), "clone")
+    done = _action(desk, "clone", BEFORE=before, SINCE=since)
     assert done.returncode == 1
     assert f"Since {before}: 1 new" in done.stdout
     assert (desk / "treebank-qa-reports/junit.xml").exists()
-    assert _bash(desk, script, **event, BEFORE="").returncode == 4
+
+
+@needs_bash
+def test_the_action_does_not_compare_a_first_push_with_itself(desk):
+    _commit(desk, "a.conllu", DAMAGED)
+    desk.git("clone", "origin", "clone")
+    assert _action(desk, "clone", BEFORE="0" * 40).returncode == 1
+    assert _action(desk, "clone", BEFORE="").returncode == 4
+
+
+@needs_bash
+def test_the_action_does_not_blame_a_pull_request_for_what_its_base_gained(desk):
+    base = _commit(desk, "a.conllu", FEW)
+    desk.git("checkout", "-b", "request", cwd="origin")
+    _commit(desk, "b.conllu", SENTENCES[9])
+    desk.git("checkout", "master", cwd="origin")
+    parent = _commit(desk, "a.conllu", DAMAGED)
+    desk.git("merge", "request", "--message=Merge", cwd="origin")
+    desk.git("clone", "--depth=1", (desk / "origin").as_uri(), "clone")
+    done = _action(desk, "clone", BEFORE=base, GITHUB_EVENT_NAME="pull_request")
+    assert (done.returncode, f"Since {parent}: 0 new" in done.stdout) == (0, True)
 
 
 @needs_bash
@@ -95,10 +128,28 @@ def test_the_gitlab_recipe_s_script_gates_a_merge_request(desk):
     assert (desk / job["artifacts"]["reports"]["junit"]).exists()
 
 
-def test_the_pre_commit_hook_s_command_gates_a_commit(desk, monkeypatch):
+@needs_bash
+def test_the_hook_sees_what_is_being_committed_and_no_draft(desk):
+    def commit(*arguments):
+        return _bash(
+            desk,
+            f"git -c user.name=m -c user.email=m@example.org commit -m Save {' '.join(arguments)}",
+        )
+
     [hook] = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text(encoding="utf-8"))
     desk.write("a.conllu", FEW)
+    desk.write("b.conllu", SENTENCES[9])
+    desk.write("conftest.py", "import ours")
     desk.commit()
-    desk.write("a.conllu", DAMAGED)
-    monkeypatch.setenv("GIT_INDEX_FILE", ".git/index")
-    assert desk.type(*shlex.split(hook["entry"]), *hook["args"], *RULES).new_lines == {QUAY}
+    desk.write(".git/hooks/pre-commit", f"#!/bin/sh\n{hook['entry']} {shlex.join(hook['args'])}\n")
+    (desk / ".git/hooks/pre-commit").chmod(0o755)
+    desk.write("draft.conllu", "1\tunfinished\n")
+    assert "passed" not in commit("--allow-empty").stderr
+    desk.write("a.conllu", FEW + SENTENCES[10])
+    assert "passed" in commit("-a").stderr
+    desk.write("a.conllu", edited(FEW, QUAY, upos="NOUNS") + SENTENCES[10])
+    assert "unknown-upos" in commit("-a").stderr
+    desk.git("checkout", "a.conllu")
+    (desk / "b.conllu").unlink()
+    refused = commit("-a")
+    assert (refused.returncode, "b.conllu is gone" in refused.stderr) == (1, True)

@@ -15,9 +15,21 @@ def files(path):
     return list(treebank_qa.read(path).source.files)
 
 
-def test_a_folder_with_files_of_its_own_leaves_out_those_below(desk):
-    fill(desk, "b.CoNLL", "a.conllu", "c.conllup", "notes.txt", "._a.conllu", "sources/d.conllu")
-    assert files(desk.folder) == ["a.conllu", "b.CoNLL", "c.conllup"]
+def test_a_stray_file_hides_no_subfolder(desk):
+    fill(desk, "b.CoNLL", "c.conllup", "notes.txt", "._a.conllu", "news/d.conllu")
+    fill(desk, "not-to-release/e.conllu", "env/pyvenv.cfg", "env/f.conllu", "tagged/g.conllu")
+    desk.write("treebank-qa/settings.toml", 'votes = ["tagged"]')
+    assert files(desk.folder) == ["b.CoNLL", "c.conllup", "news/d.conllu"]
+
+
+def test_a_ud_repository_s_subfolders_hold_its_sources(desk):
+    fill(desk, "xx_a-ud-test.conllu", "sources/d.conllu", "UD_Other/a.conllu")
+    assert files(desk.folder) == ["xx_a-ud-test.conllu"]
+
+
+def test_a_stray_file_hides_no_treebank_of_a_release(desk):
+    fill(desk, "scratch.conllu", "UD_One/a.conllu")
+    assert [suite.get("name") for suite in desk.check("-k", "format").junit] == ["desk", "UD_One"]
 
 
 def test_a_folder_without_any_pools_all_below_it(desk):

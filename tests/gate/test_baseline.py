@@ -1,5 +1,8 @@
+import re
+from pathlib import Path
+
 import pytest
-from desk import EXAMPLE, FEW, QUAY, RULES, SENTENCES, edited, slipped
+from desk import EXAMPLE, FEW, QUAY, RULES, SENTENCES, edited, slipped, swept
 
 BASELINE = "treebank-qa/baseline.txt"
 CYCLE = edited(FEW, 4, head="1")
@@ -34,7 +37,7 @@ def test_what_is_not_annotation_gives_nothing_new(desk):
     desk.write("a.conllu", slipped(EXAMPLE))
     desk.accept()
     (desk / "a.conllu").unlink()
-    moved = slipped(EXAMPLE).replace("= harbour-", "= port-").replace("SpaceAfter=No", "Note=1")
+    moved = slipped(EXAMPLE).replace("= harbour-", "= port-").replace("=No\n", "=No|X=1\n")
     blocks = [f"# checked\n{block}\n\n" for block in moved.strip().split("\n\n")][::-1]
     desk.write("b.conllu", "".join(blocks[:90]).replace("\n", "\r\n"))
     desk.write("c.conllu", "".join(blocks[90:-1]))
@@ -80,7 +83,7 @@ def test_accepting_a_part_leaves_the_rest_alone(desk):
     desk.accept()
     before = desk.read(BASELINE)
     desk.write("a.conllu", edited(slipped(FEW), 4, head="1"))
-    desk.accept("-k", "format")
+    assert "only a full run accepts the changed" in desk.accept("-k", "format").printed
     assert set(before.splitlines()) < set(desk.read(BASELINE).splitlines())
     assert desk.check().new_lines == {QUAY}
     desk.accept(path="a.conllu")
@@ -134,3 +137,65 @@ def test_keys_are_those_of_format_version_1(desk):
     desk.write(BASELINE, f'version 1\ncheck format\nfile "a.conllu"\n{sentence}\n{finding}\n')
     result = desk.check(*RULES)
     assert "0 new, 0 fixed, 1 known.\n" in result.printed
+
+
+def test_a_first_accept_of_the_rules_alone_records_the_sentences(desk):
+    desk.write("a.conllu", EXAMPLE)
+    assert "Accepted. Commit" in desk.accept(*RULES).printed
+    assert desk.check().status == 0
+    desk.write("a.conllu", slipped(EXAMPLE))
+    [edit] = desk.check().having(check="edits", status="new")
+    assert (edit["line"], edit["former"]) == (QUAY, "NOUN")
+
+
+def test_a_baseline_is_no_copy_of_the_text(desk):
+    desk.write("a.conllu", EXAMPLE)
+    desk.accept(*RULES)
+    assert not re.search("quay|ferry|fisherm", desk.read(BASELINE))
+    assert len(desk.read(BASELINE)) < 0.6 * len(EXAMPLE)
+
+
+def test_a_baseline_that_lost_a_line_is_refused(desk):
+    desk.write("a.conllu", FEW)
+    desk.accept(*RULES)
+    desk.write(BASELINE, re.sub("analysis .*\n", "", desk.read(BASELINE), count=1))
+    desk.check(*RULES).assert_refused("the baseline is damaged")
+
+
+@pytest.fixture
+def released(desk):
+    """The example, with the baseline that version 1 wrote for it."""
+    desk.write("harbour.conllu", EXAMPLE)
+    desk.write(BASELINE, (Path(__file__).parent / "baseline-version-1.txt").read_bytes())
+    return desk
+
+
+def test_version_1_passes_old_data_and_tells_an_edit(released):
+    released.write("sources/b.conllu", edited(FEW, QUAY, head="99"))
+    released.write("harbour.conllu", EXAMPLE.replace("# text = My", "1-1" + "\t_" * 9 + "\n#", 1))
+    assert "left out until you accept" in released.check().printed
+    assert released.check().status == 0
+    released.write("harbour.conllu", slipped(EXAMPLE))
+    assert released.check().new_lines == {QUAY}
+
+
+def test_version_1_does_not_fail_a_known_suspect_whose_sentence_is_edited(released):
+    assert released.check().having(line=1012, layer="lemma", status="known")
+    ferry = edited(EXAMPLE, 1011, lemma="ferries")
+    for text in (
+        ferry,
+        edited(ferry, 1014, form="six", upos="ADJ").replace("= The ferry", "= The"),
+    ):
+        released.write("harbour.conllu", text)
+        assert 1012 not in released.check("-m", "statistical").new_lines
+
+
+def test_version_1_stops_a_mass_change_and_loss_and_is_then_replaced(released):
+    released.write("harbour.conllu", "".join(SENTENCES[:100]))
+    released.check(*RULES).assert_fails_once("erased", "sentences removed")
+    released.write("harbour.conllu", swept(EXAMPLE, {"upos": "NOUN"}, upos="PROPN"))
+    released.check().assert_fails_once("mass-changes", "UPOS changed in", "version 1")
+    released.accept()
+    assert "version 2" in released.read(BASELINE)
+    released.write("harbour.conllu", EXAMPLE)
+    assert "PROPN → NOUN" in released.check(*RULES).printed

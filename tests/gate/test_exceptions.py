@@ -70,6 +70,24 @@ def test_pruning_keeps_comments_and_the_exceptions_of_checks_that_did_not_run(de
     assert desk.read(EXCEPTIONS) == f"# Ours.\n\n{entries['no-quays']}\n{entries['validator']}"
 
 
+def test_a_comment_goes_with_the_exception_below_it(desk):
+    desk.write("a.conllu", FEW)
+    entries = [
+        f'# On {form}.\n[[exception]]\nform = "{form}"\nreason = """so\n[[so]]"""\n'
+        for form in ("gone", "quay", "lost")
+    ]
+    desk.write(EXCEPTIONS, "version = 1\n\n" + "\n".join(entries) + "\n# The end.\n")
+    assert "Removed 2" in desk.type("treebank-qa", "prune", ".").printed
+    assert desk.read(EXCEPTIONS) == f"version = 1\n\n# The end.\n\n{entries[1]}"
+
+
+def test_the_exceptions_of_a_damaged_sentence_are_kept(desk):
+    desk.write("a.conllu", FEW)
+    desk.type("treebank-qa", "excuse", ".", f"--at=a.conllu:{QUAY}", "--layer=upos", "--reason=so")
+    desk.write("a.conllu", edited(FEW, QUAY - 1, head="99"))
+    assert "Removed 0" in desk.type("treebank-qa", "prune", ".").printed
+
+
 def test_nothing_is_pruned_while_a_file_cannot_be_read(desk):
     desk.write("a.conllu", FEW)
     desk.write("b.conllu", b"\xff")
@@ -85,7 +103,7 @@ def test_nothing_is_pruned_while_a_file_cannot_be_read(desk):
         ('[[exception]]\nreason = "all"', "needs a sent_id, text, form"),
         ('[[exception]]\nfrom = "a"', "exceptions.toml:2: unknown key 'from'; did you mean 'form'"),
         ('[exception]\nform = "a"', "with a line [[exception]]"),
-        ("version = 2", "is newer"),
+        ("version = 3", "is newer"),
         ("=======\n", "exceptions.toml:1: a merge-conflict marker"),
     ],
 )
@@ -100,6 +118,9 @@ def test_a_bad_file_is_refused_with_its_line(desk, text, cause):
     [
         ([], "say what to excuse"),
         (["--pattern=x"], "need the --check"),
+        (["--check=nuclie-form", "--pattern=x"], "did you mean 'nuclei-form'"),
+        (["--since=HEAD", "--check=heads"], "drop --check"),
+        (["--change=12345678"], "no mass change 12345678"),
         (["--at=a.conllu"], "expected FILE:LINE"),
         (["--at=b.conllu:3"], "not a file of the treebank"),
         (["--at=a.conllu:9999"], "no readable sentence"),

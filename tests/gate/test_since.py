@@ -1,7 +1,5 @@
 import gzip
-import re
 
-import pytest
 from desk import EXAMPLE, FEW, QUAY, RULES, SENTENCES, edited, slipped
 
 
@@ -21,19 +19,6 @@ def test_an_edit_fails_with_its_old_value_and_its_undoing_counts_as_fixed(desk):
     result = desk.check("--treebank-since=HEAD", path="data")
     assert result.status == 0
     assert "0 new, 1 fixed" in result.printed
-
-
-@pytest.mark.parametrize("by_baseline", [False, True])
-def test_a_convention_changed_everywhere_passes(desk, by_baseline):
-    desk.write("a.conllu", EXAMPLE)
-    desk.accept() if by_baseline else desk.commit()
-    renamed = EXAMPLE.replace("obl:unmarked", "obl:tmod").replace("\tthe\tDET\t", "\tthe\tPRON\t")
-    # Each full stop now hangs on the word before it.
-    renamed = re.sub(
-        r"(?m)^(\d+)(\t\.\t.*\t)\d+(?=\tpunct)", lambda m: f"{m[1]}{m[2]}{int(m[1]) - 1}", renamed
-    )
-    desk.write("a.conllu", renamed)
-    assert desk.check(*[] if by_baseline else ["--treebank-since=HEAD"]).new == []
 
 
 def test_a_corrected_spelling_does_not_fail_the_sentence_s_old_errors(desk):

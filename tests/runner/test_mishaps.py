@@ -75,6 +75,27 @@ def test_a_full_disk_loses_no_state_and_is_not_green(desk, monkeypatch, options)
     assert not list(desk.folder.rglob("*.tmp"))
 
 
+@pytest.mark.parametrize("name", REPORTS)
+def test_somebody_else_s_file_in_the_reports_folder_is_kept(desk, name):
+    desk.write("a.conllu", FEW)
+    desk.write(f"reports/{name}", text := "<title>Our notes on treebank-qa</title>")
+    desk.check(*RULES).assert_refused("did not write this")
+    assert desk.read(f"reports/{name}") == text
+
+
+def test_nothing_is_accepted_if_the_reports_fail(desk, monkeypatch):
+    monkeypatch.setattr("treebank_qa.reporting.html.render_report", None)
+    desk.write("a.conllu", FEW)
+    assert "Nothing was accepted" in desk.check("--treebank-accept", *RULES).printed
+    assert not (desk / BASELINE).exists()
+
+
+def test_a_pipe_with_a_western_code_page_gets_utf_8(desk):
+    desk.write("a.conllu", edited(FEW, QUAY, head="шесть"))
+    process = desk.spawn("--treebank=.", *RULES, env={"PYTHONIOENCODING": "cp1252"})
+    assert "HEAD шесть is not" in desk.wait(process).printed
+
+
 def test_reports_leave_a_ud_folder_that_cannot_take_them(desk):
     desk.write("data/xx_test-ud-test.conllu", FEW)
     desk.write("data/not-to-release", "A file is in the way, which stops root too.")

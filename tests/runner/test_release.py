@@ -1,4 +1,6 @@
 import gc
+import json
+import shutil
 
 import pytest
 from desk import FEW, QUAY, RULES, SENTENCES, edited
@@ -42,12 +44,35 @@ def test_stopping_early_names_the_treebanks_left_unchecked(release):
     assert result.junit.find("*[@name='UD_Good']").get("skipped") == "1"
 
 
-def test_a_release_is_compared_with_the_one_before(release):
-    release.write("before/UD_Damaged/a.conllu", DAMAGED)
-    release.write("before/UD_Gone/a.conllu", FEW)
+def test_a_release_may_gain_and_rename_treebanks_but_not_lose_one(release):
+    release.write("before/UD_Old-Name/a.conllu", DAMAGED)
+    release.write("before/UD_Gone/a.conllu", "".join(SENTENCES[20:30]))
+    release.write("ud/UD_Good/a.conllu", "".join(SENTENCES[40:50]))
     result = release.check(*RULES, "--treebank-since=before", path="ud")
-    assert result.status == 0
+    assert (result.status, result.new) == (1, [])
+    assert "UD_Gone: before has this treebank, but it is gone" in result.printed
     assert "UD_Good: before has no sentence of it" in result.printed
+    assert release.type(*result.command("To excuse all that is new:")).status == 0
+    assert release.check(*RULES, "--treebank-since=before", path="ud").status == 0
+    assert "Removed 0" in release.type("treebank-qa", "prune", "ud").printed
+    shutil.rmtree(release / "before/UD_Gone")
+    assert "Removed 1" in release.type("treebank-qa", "prune", "ud").printed
+
+
+def test_a_release_in_git_that_is_down_to_one_treebank(release):
+    release.commit()
+    shutil.rmtree(release / "ud/UD_Damaged")
+    result = release.check(*RULES, "--treebank-since=HEAD", path="ud")
+    assert result.status == 1
+    assert "UD_Damaged: HEAD has this treebank" in result.printed
+
+
+def test_code_scanning_gets_one_run_with_described_rules(release):
+    release.check(*RULES, path="ud")
+    [run] = json.loads(release.read("reports/findings.sarif"))["runs"]
+    assert [result["ruleId"] for result in run["results"]] == ["format"]
+    for rule in run["tool"]["driver"]["rules"]:
+        assert all(rule[name]["text"] for name in ("shortDescription", "fullDescription", "help"))
 
 
 def test_treebanks_of_one_name_get_reports_of_their_own(desk):

@@ -4,6 +4,7 @@ import io
 import json
 import os
 import shlex
+import shutil
 import subprocess
 import sys
 from contextlib import chdir, redirect_stderr, redirect_stdout
@@ -35,6 +36,18 @@ def edited(text, line, **cells):
         row[COLUMNS.index(column)] = value
     lines[line - 1] = "\t".join(row)
     return "\n".join(lines)
+
+
+def swept(text, where, part=slice(None), **cells):
+    """With these cells in the chosen words. A cell may be a function of the word."""
+    rows = [line.split("\t") for line in text.split("\n")]
+    words = [(row, dict(zip(COLUMNS, row, strict=False))) for row in rows if row[0].isdigit()]
+    chosen = [(row, word) for row, word in words if where.items() <= word.items()][part]
+    assert chosen
+    for row, word in chosen:
+        for column, value in cells.items():
+            row[COLUMNS.index(column)] = value(word) if callable(value) else value
+    return "\n".join(map("\t".join, rows))
 
 
 def slipped(text):
@@ -71,6 +84,16 @@ class Result:
     def assert_refused(self, cause):
         assert self.status == 4, self.printed
         assert cause in self.printed
+
+    def assert_passed(self):
+        assert (self.status, self.new) == (0, []), self.printed
+
+    def assert_fails_once(self, check, *phrases):
+        assert self.status == 1, self.printed
+        assert "could not run" not in self.printed
+        assert [found["check"] for found in self.new] == [check], self.printed
+        for phrase in phrases:
+            assert phrase in self.new[0]["message"]
 
     def command(self, after):
         """The command printed after these words."""
@@ -117,6 +140,17 @@ class Desk:
         result = self.check("--treebank-accept", *options, **where)
         assert result.status == 0, result.printed
         return result
+
+    def gate(self, before, now, *options, by_baseline=False):
+        """The run on a change. Each state is a text, or texts by their files' names."""
+        for folder, state in (("old", before), ("new", now)):
+            for name, text in ({"a.conllu": state} if isinstance(state, str) else state).items():
+                self.write(f"{folder}/{name}", text)
+        if not by_baseline:
+            return self.check("--treebank-since=old", *options, path="new")
+        self.accept(*RULES, path="old")
+        shutil.copytree(self / "old/treebank-qa", self / "new/treebank-qa", dirs_exist_ok=True)
+        return self.check(*options, path="new")
 
     def spawn(self, *arguments, env=(), **details):
         """Pytest as a process of its own."""

@@ -1,16 +1,22 @@
-"""Run the checks, and remove the exceptions that no longer match anything."""
+"""Run the checks, and remove the exceptions that match nothing and the changes that are history."""
 
 import argparse
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
 
-from treebank_qa.corpus.discovery import find_source
+from treebank_qa.corpus.discovery import Source, find_sources
 from treebank_qa.errors import InputError
 from treebank_qa.reporting.text import counted, plain
 
+if TYPE_CHECKING:
+    from treebank_qa.gate.exceptions import Entry
+    from treebank_qa.reporting.brief import Brief
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("path", type=Path, metavar="PATH", help="the treebank's folder")
+    parser.add_argument(
+        "path", type=Path, metavar="PATH", help="a treebank's or a release's folder"
+    )
     parser.add_argument(
         "options",
         nargs=argparse.REMAINDER,
@@ -24,17 +30,79 @@ def run(options: argparse.Namespace) -> None:
     from treebank_qa.reporting.wording import troubles
     from treebank_qa.runner.embedded import run_silently
 
-    source = find_source(options.path)
-    if not source.whole_folder:
-        raise InputError(f"exceptions are for all the files of {source.folder}; name that folder")
-    with TemporaryDirectory(prefix="treebank-qa-") as out:
-        arguments = [f"--treebank={source.folder}", f"--treebank-out={out}", *options.options]
-        brief = run_silently(arguments)
-    if brief.stale is None:
-        causes = [*troubles(brief), brief.summary.partial or "not all of it could be checked"]
-        raise InputError(f"nothing was removed: {plain(causes[0])}")
-    if brief.stale:
-        change_exceptions(source, remove=brief.stale)
-    for excuse in brief.stale:
-        print(plain(f"{excuse} ({excuse.reason})"))
-    print(f"Removed {counted(len(brief.stale), 'stale exception')}.")
+    sources = find_sources(options.path)
+    if not sources[0].whole_folder:
+        raise InputError(
+            f"exceptions are for all the files of {sources[0].folder}; name that folder"
+        )
+    briefs = run_silently([options.path], options.options)
+    for brief in briefs:
+        if brief.stale is None:
+            masses = [
+                f"{mass.what}; {mass.why}" for mass in brief.verdicts.masses if mass.word == "fails"
+            ]
+            causes = [
+                *troubles(brief),
+                *masses,
+                brief.summary.partial or "not all of it could be checked",
+            ]
+            raise InputError(f"nothing was removed: {plain(causes[0])}")
+    is_told = any(word.startswith("--treebank-since") for word in options.options)
+    stale = {brief.site.source: _stale(brief, is_told, options.options) for brief in briefs}
+    if (release := Source("", options.path.absolute(), ())).folder not in {s.folder for s in stale}:
+        stale[release] = _removals_that_are_history(release, sources, options.options)
+    for source, entries in stale.items():
+        if entries:
+            change_exceptions(source, remove=entries)
+        for entry in entries:
+            print(plain(f"{entry} ({entry.reason})"))
+    print(f"Removed {counted(sum(map(len, stale.values())), 'stale exception')}.")
+
+
+def _stale(brief: "Brief", is_told: bool, options: list[str]) -> list["Entry"]:
+    """A change is history for the reference that is given, or else for all that it may meet."""
+    from functools import cache
+
+    from treebank_qa.gate.exceptions import load_exceptions
+    from treebank_qa.gate.excused_changes import ExcusedChange
+    from treebank_qa.gate.history import references
+    from treebank_qa.runner.embedded import run_silently
+
+    @cache
+    def unused(reference: str | None) -> set[ExcusedChange]:
+        if reference is None:
+            return set(brief.unused_changes)
+        [other] = run_silently([source.folder], [*options, f"--treebank-since={reference}"])
+        return set(other.unused_changes)
+
+    source = brief.site.source
+    history = (
+        brief.unused_changes
+        if is_told
+        else [
+            change
+            for change in load_exceptions(source)[1]
+            if all(change in unused(reference) for reference in references(source, change))
+        ]
+    )
+    return list(dict.fromkeys([*(brief.stale or ()), *history]))
+
+
+def _removals_that_are_history(
+    release: Source, sources: list[Source], options: list[str]
+) -> list["Entry"]:
+    from treebank_qa.gate.earlier import Since, lost_members
+    from treebank_qa.gate.exceptions import load_exceptions
+    from treebank_qa.gate.excused_changes import ExcusedKeys
+    from treebank_qa.gate.history import references
+    from treebank_qa.gate.pending import lost_treebank
+
+    told = argparse.ArgumentParser()
+    told.add_argument("--treebank-since")
+    since = told.parse_known_args(options)[0].treebank_since
+    excused = ExcusedKeys(release, load_exceptions(release)[1])
+    for change in excused.changes:
+        for name in filter(None, [since] if since else references(release, change)):
+            for lost in lost_members(release.folder, sources, Since(name, Path.cwd())):
+                excused.reasons(lost_treebank(lost).keys)
+    return [change for change in excused.changes if change not in excused.used]

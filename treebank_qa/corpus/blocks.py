@@ -49,7 +49,8 @@ def _block(file: str, first_line: int, text: str, width: int) -> Block | Damage 
     if len(lines) > MOST_SENTENCE_LINES:
         cause = f"a sentence of more than {MOST_SENTENCE_LINES:,} lines; are blank lines missing?"
         raise Unreadable(file, first_line, cause)
-    comments, tokens, numbers, faults = [], [], [], []
+    tokens: list[str] = []
+    comments, numbers, faults = [], [], []
     late_comment = None
     for number, padded in enumerate(lines, first_line):
         if len(padded) > MOST_LINE_CHARACTERS:

@@ -1,52 +1,49 @@
 """How the sentences of a treebank relate to those of an earlier state."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
-from treebank_qa.hashing import Ints, Mask
+from treebank_qa.hashing import Ints, join
+from treebank_qa.layers import LAYERS
+
+Key = tuple[str, ...]
+
+SAME_WORDS: list[Key] = [
+    ("annotation",),
+    # Of a sentence's copies, those go together that differ least.
+    *(("text", *(other for other in LAYERS if other != layer)) for layer in LAYERS),
+    ("text", "head", "deprel"),
+    ("text", "upos", "feats"),
+    ("text",),
+]
 
 
-@dataclass(frozen=True)
-class Changes:
-    """Sentences are matched by content, so files, order, IDs and comments do not matter."""
+def pair_sentences(before: pd.DataFrame, now: pd.DataFrame, keys: Sequence[Key]) -> Ints:
+    """Per present sentence, its earlier version, or -1.
 
-    untouched: Mask
-    """Per present sentence: the earlier state had it, annotated just so."""
-    former: Ints
-    """Per present sentence: the earlier sentence that it is an edit of, or -1."""
-    removed: Mask
-    """Per earlier sentence: it is neither still there nor edited."""
-
-    @property
-    def edited(self) -> Mask:
-        return self.former >= 0
-
-    @property
-    def added(self) -> Mask:
-        return ~self.untouched & ~self.edited
-
-
-def match_sentences(before: pd.DataFrame, now: pd.DataFrame) -> Changes:
-    """Both tables have the `text` and `annotation` columns of `Treebank.digests`."""
-    untouched = now["annotation"].isin(before["annotation"]).to_numpy()
-    surviving = _pair_off(before, now, "annotation")
-    left = before.drop(surviving.to_numpy())
-    edits = _pair_off(left, now[~untouched], "text")
+    Both tables have a row of digests per sentence. Sentences are paired by the first of the
+    `keys` that they share, so files and their order do not matter.
+    """
     former = np.full(len(now), -1)
-    former[edits.index] = edits
-    removed = np.ones(len(before), bool)
-    removed[surviving] = removed[edits] = False
-    return Changes(untouched, former, removed)
+    before, now = (table.sort_values("annotation", kind="stable") for table in (before, now))
+    for key in keys:
+        if before.empty or now.empty:
+            break
+        found = _numbered(before, key).get_indexer(_numbered(now, key))
+        former[now.index[found >= 0]] = before.index[found[found >= 0]]
+        before, now = before.drop(before.index[found[found >= 0]]), now[found < 0]
+    return former
 
 
-def _pair_off(before: pd.DataFrame, now: pd.DataFrame, key: str) -> "pd.Series[int]":
-    """The index in `before` for each row of `now` that finds a partner with its key."""
+def edited_sentences(before: pd.DataFrame, now: pd.DataFrame) -> Ints:
+    """Per present sentence: the earlier one with its words and other annotation, or -1."""
+    former = pair_sentences(before, now, SAME_WORDS)
+    return np.where(before["annotation"].to_numpy()[former] != now["annotation"], former, -1)
 
-    def numbered(table: pd.DataFrame, name: str) -> pd.DataFrame:
-        table = table.sort_values("annotation", kind="stable")
-        nth = table.groupby(key).cumcount()
-        return pd.DataFrame({key: table[key], "nth": nth, name: table.index})
 
-    return numbered(now, "now").merge(numbered(before, "before")).set_index("now")["before"]
+def _numbered(table: pd.DataFrame, key: Key) -> pd.Index:
+    """The key as one number, which tells its first use from its second."""
+    joined = join(*(table[name].to_numpy() for name in key))
+    return pd.Index(join(joined, pd.Series(joined).groupby(joined).cumcount().to_numpy()))

@@ -18,6 +18,7 @@ from treebank_qa.corpus.treebank import UNREADABLE, Damage, Treebank
 from treebank_qa.errors import InputError
 from treebank_qa.layers import BLANK, COLUMNS
 
+NO_SENTENCE = "the file holds no sentence"
 _PLACE = ["sentence", "file", "line"]
 _CAUSES_SHOWN = 10
 
@@ -87,7 +88,7 @@ def _read_file(source: Source, file: str) -> tuple[tuple[str, ...], list[Block |
     if not columns or len({*columns, *_PLACE}) < len(columns) + len(_PLACE):
         raise Unreadable(file, 1, "global.columns must give each column a name of its own")
     if not (found := list(split_blocks(file, text, len(columns)))):
-        raise Unreadable(file, 1, "the file holds no sentence")
+        raise Unreadable(file, 1, NO_SENTENCE)
     return columns, found
 
 

@@ -12,6 +12,7 @@ from treebank_qa.errors import InputError
 MOST_BYTES = 512 * 2**20
 BYTE_ORDER_MARK = "\ufeff"
 CONFLICT_MARKER = re.compile(r"^(<{7}|={7}|>{7}|\|{7})( |$)", re.MULTILINE)
+_BYTES = {ord(bytes([n]).decode("cp1252", "ignore") or chr(n)): n for n in range(0x80, 0xA0)}
 
 
 class Unreadable(InputError):
@@ -23,6 +24,18 @@ class Unreadable(InputError):
 
     def __str__(self) -> str:
         return f"{self.file}:{self.line}: {self.cause}"
+
+
+def is_garbled(word: str) -> bool:
+    """It is UTF-8 that was read in a Western code page and saved again, or that lost a letter."""
+    if word.isascii():
+        return False
+    try:
+        return "\N{REPLACEMENT CHARACTER}" in word or bool(
+            word.translate(_BYTES).encode("latin-1").decode()
+        )
+    except UnicodeError:
+        return False
 
 
 def open_unpacked(path: Path) -> gzip.GzipFile | io.BufferedReader:

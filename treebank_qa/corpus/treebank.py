@@ -131,6 +131,16 @@ class Treebank:
         del parts["form"]
         return pd.DataFrame({"text": text, **parts, "annotation": annotation})
 
+    @cached_property
+    def multiword_tokens(self) -> pd.DataFrame:
+        """The `form` and `misc` of each, and the `first` and `last` row of its words."""
+        ranges = self.extras[np.array(["-" in name for name in self.extras["id"]], bool)]
+        sentence = ranges["sentence"].to_numpy(int)
+        ids = np.array([name.split("-") for name in ranges["id"]], float).reshape(-1, 2)
+        ids = ids.clip(1, self.sentences["length"].to_numpy()[sentence, None]).astype(int)
+        first, last = (self.starts[sentence, None] + ids - 1).T
+        return ranges[["form", "misc"]].assign(first=first, last=last)
+
     def token_lines(self, sentences: Ints) -> pd.DataFrame:
         """The `sentence`, `line` and ten-column `text` of these sentences' tokens, in order."""
         rows = np.flatnonzero(np.isin(self.numbers("sentence"), sentences))

@@ -10,6 +10,7 @@ from treebank_qa.detectors.findings import finding_table
 from treebank_qa.errors import NotApplicable
 
 PARTS = ("trivial", "easy", "problematic")
+NO_EDITS = pd.DataFrame({"layer": "", "harm": 0.0, "former_probability": 0.0, "row": [0]})[:0]
 
 
 @dataclass(frozen=True)
@@ -54,8 +55,8 @@ class Analysis:
     overall: Rate
     """Of words with an error on any calibrated layer; its `layer` is `any`."""
     tagging: Mapping[str, Tagging]
-    improved: int = 0
-    """The changed words in sentences that an edit made clearly more plausible."""
+    edits: pd.DataFrame
+    """Each changed value's `row` and `layer`, the `harm` done, and its `former_probability`."""
     notes: tuple[str, ...] = ()
 
     def findings(self, check: str) -> pd.DataFrame:

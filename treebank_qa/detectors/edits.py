@@ -12,8 +12,7 @@ from treebank_qa.detectors.study import Study
 from treebank_qa.detectors.wording import percent, spelled
 from treebank_qa.hashing import Floats, Ints
 
-_CHANCE_WEIGHT, _STEEPNESS = 3, 0.42
-_IMPROVED = 0.4
+_CHANCE_WEIGHT = 3
 
 
 class Edits:
@@ -25,7 +24,11 @@ class Edits:
         self._study, self._doubts, self._chances = study, doubts, chances
         earlier = np.flatnonzero(~study.present)
         words = earlier - np.diff(study.bounds)[study.sentence[earlier]]
-        tables = [pd.DataFrame({"layer": "", "now": words, "then": earlier, "harm": 0.0})[:0]]
+        tables = [
+            pd.DataFrame(
+                {"layer": "", "now": words, "then": earlier, "harm": 0.0, "former_probability": 0.0}
+            )[:0]
+        ]
         for layer, doubt in doubts.items():
             changed = study.cells(layer, words) != study.cells(layer, earlier)
             changed &= study.has[layer][words] & study.has[layer][earlier]
@@ -35,23 +38,30 @@ class Edits:
             new, old = chances[layer][now], chances[layer][then]
             # That the old value fitted better counts only as far as either may be an error.
             harm = _CHANCE_WEIGHT * (new - old) + np.maximum(new, old) * (fit[then] - fit[now])
-            tables.append(pd.DataFrame({"layer": layer, "now": now, "then": then, "harm": harm}))
+            tables.append(
+                pd.DataFrame(
+                    {
+                        "layer": layer,
+                        "now": now,
+                        "then": then,
+                        "harm": harm,
+                        "former_probability": old,
+                    }
+                )
+            )
         self.cells = pd.concat(tables, ignore_index=True)
-        harms = self.cells["harm"].groupby(study.sentence[self.cells["now"]])
-        # One decision often changes several cells, so their harms do not simply add up.
-        total = harms.transform("sum") / harms.transform("size") ** 0.75
-        self.cells["worsening"] = (1 + np.tanh(_STEEPNESS * total)) / 2
-        self.cells["blamed"] = self.cells["harm"] >= harms.transform("max").clip(1e-6) / 2
 
     @property
-    def improved(self) -> int:
-        return self.cells.loc[self.cells["worsening"] <= _IMPROVED, "now"].nunique()
+    def table(self) -> pd.DataFrame:
+        """As `Analysis.edits` has it."""
+        rows = self._study.origin[self.cells["now"]]
+        return self.cells[["layer", "harm", "former_probability"]].assign(row=rows)
 
-    def harmful(self) -> Iterator[tuple[str, Ints, Explanation, dict[str, Texts]]]:
-        """By layer: the changed words most to blame, their explanation, and two more columns."""
+    def harmful(self) -> Iterator[tuple[str, Ints, Explanation, Texts]]:
+        """By layer: the words that an edit harmed, their explanation, and their former values."""
         study = self._study
-        for name, blamed in self.cells[self.cells["blamed"]].groupby("layer"):
-            layer, now, then = str(name), blamed["now"].to_numpy(), blamed["then"].to_numpy()
+        for name, harmed in self.cells[self.cells["harm"] > 0].groupby("layer"):
+            layer, now, then = str(name), harmed["now"].to_numpy(), harmed["then"].to_numpy()
             old, new = study.cells(layer, then), study.cells(layer, now)
             explained, chances = self._doubts[layer].explain(now), self._chances[layer]
             messages = [
@@ -63,5 +73,4 @@ class Edits:
                     strict=True,
                 )
             ]
-            columns = {"former": old, "worsening": blamed["worsening"].to_numpy()}
-            yield layer, now, replace(explained, message=messages, suggestion=old), columns
+            yield layer, now, replace(explained, message=messages, suggestion=old), old

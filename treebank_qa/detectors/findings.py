@@ -31,9 +31,8 @@ FINDING_COLUMNS: dict[str, tuple[str | type, object]] = {
     "message": (object, None),
     # A Grew request that finds the pattern's cases.
     "query": (object, None),
-    # For an edit: the earlier value, and the chance that the edit made its sentence worse.
+    # For an edit: the earlier value.
     "former": (object, None),
-    "worsening": ("float64", np.nan),
     # Rows of `Treebank.words`, or -1: the word, a second word that the finding is about, and
     # the two words that answer to them in a counter-example.
     "row": ("int64", -1),
@@ -44,6 +43,8 @@ FINDING_COLUMNS: dict[str, tuple[str | type, object]] = {
     "elsewhere": (object, None),
     # For a rule finding: what identifies it across states, free of file names and lines.
     "content": (object, None),
+    # What else identifies it, if `content` or `pattern` holds a name that may be changed.
+    "identity": (object, None),
 }
 """Each column's type and default."""
 
@@ -60,6 +61,7 @@ class Finding:
     pattern: str | None = None
     probability: float = 1.0
     content: str | None = None
+    identity: str | None = None
 
 
 def finding_table(length: int = 0, **columns: object) -> pd.DataFrame:
@@ -105,8 +107,7 @@ def rule_findings(treebank: Treebank, check: str, found: Iterable[Finding]) -> p
     table = finding_table(len(listed), check=check, kind=RULE, **given)
     if not listed:
         return table
-    places = pd.Index(_positions(treebank, treebank.words))
-    table["row"] = places.get_indexer(pd.Index(_positions(treebank, table)))
+    table["row"] = rows_of(treebank, table)
     on_word = table["row"] >= 0
     rows = table["row"].to_numpy()
     table.loc[on_word, "word"] = treebank.numbers("id")[rows[on_word]]
@@ -121,9 +122,20 @@ def rule_findings(treebank: Treebank, check: str, found: Iterable[Finding]) -> p
 
 def damage_findings(treebank: Treebank) -> pd.DataFrame:
     damage = treebank.damage
-    found = (Finding(d.file, d.line, d.cause, pattern=d.kind, content=d.content) for d in damage)
+    found = (
+        Finding(d.file, d.line, d.cause, pattern=d.kind, content=d.content, identity=d.identity)
+        for d in damage
+    )
     sent_ids = pd.Series([d.sent_id for d in damage], dtype=object)
     return rule_findings(treebank, "format", found).assign(sent_id=sent_ids)
+
+
+def rows_of(treebank: Treebank, findings: pd.DataFrame) -> Ints:
+    """The word on each finding's line, or -1."""
+    if findings.empty:
+        return np.zeros(0, np.int64)
+    places = pd.Index(_positions(treebank, treebank.words))
+    return places.get_indexer(pd.Index(_positions(treebank, findings)))
 
 
 def sentences_of(treebank: Treebank, findings: pd.DataFrame) -> Ints:

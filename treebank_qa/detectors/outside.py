@@ -60,7 +60,7 @@ def _require_same_tagset(path: Path, entries: pd.DataFrame, layer: str, study: S
     tagset = {*study.column(layer).labels, BLANK}
     if layer == "upos":
         known = entries[layer].isin(tagset.union(UNIVERSAL_TAGS))
-        fits = known.all()
+        fits = bool(known.all())
     else:
         known = entries[layer].isin(tagset).groupby(entries["form"]).transform("any")
         fits = 2 * known.sum() >= len(known)

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from treebank_qa.corpus.treebank import Treebank
-from treebank_qa.detectors.analysis import PARTS, Analysis
+from treebank_qa.detectors.analysis import NO_EDITS, PARTS, Analysis
 from treebank_qa.detectors.doubts import Doubt
 from treebank_qa.detectors.edits import Edits
 from treebank_qa.detectors.explaining import check_findings, explained_findings
@@ -108,19 +108,19 @@ def analyse(
         check: check_findings(study, check, listed, chances, suspect)
         for check, listed in by_check.items()
     }
-    improved = 0
+    changed = NO_EDITS
     if before is None:
-        skipped["edits"] = "edits are judged against an earlier state, given by --treebank-since"
+        skipped["edits"] = "there is no earlier state to compare with"
     else:
         main = {d.layer: d for d in doubts if d.fit is not None and d.layer in chances}
         edits = Edits(study, main, chances)
-        improved = edits.improved
+        changed = edits.table
         found["edits"] = pool(
             [
                 explained_findings(
-                    study, "edits", layer, words, explained, chances[layer], **columns
+                    study, "edits", layer, words, explained, chances[layer], former=former
                 )
-                for layer, words, explained, columns in edits.harmful()
+                for layer, words, explained, former in edits.harmful()
             ]
         )
     taggers = {doubt.layer: doubt for doubt in doubts if isinstance(doubt, TaggerDoubt)}
@@ -142,6 +142,6 @@ def analyse(
         overall=rates.pop("any"),
         rates=rates,
         tagging={layer: doubt.tagging for layer, doubt in taggers.items()},
-        improved=improved,
+        edits=changed,
         notes=notes,
     )

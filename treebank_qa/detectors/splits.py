@@ -45,6 +45,7 @@ def shared_sentences(treebank: Treebank, arrived: Mask | None = None) -> Iterato
                 pattern=f"{SPLITS[twin['split']]} sentence in {SPLITS[first['split']]}",
                 probability=1.0 if twin["length"] > _LONGEST_FORMULA else _UNSURE,
                 content=str(twin["words"]),
+                identity=str(twin["words"]),
             )
 
 
@@ -71,6 +72,7 @@ def drifting_tags(treebank: Treebank) -> Iterator[Finding]:
                     pattern=f"{layer.upper()} {tag} across splits",
                     probability=1.0 if drift[tag] >= _SURE_DRIFT else _UNSURE,
                     content=f"{SPLITS[rich]} {SPLITS[poor]}",
+                    identity=f"{layer} {tag}",
                 )
 
 

@@ -10,7 +10,7 @@ from typing import Any, TypeVar, cast
 import numpy as np
 import pandas as pd
 
-from treebank_qa.corpus.changes import match_sentences
+from treebank_qa.corpus.changes import edited_sentences
 from treebank_qa.corpus.treebank import Treebank
 from treebank_qa.detectors.columns import Column, Texts
 from treebank_qa.detectors.inputs import Inputs
@@ -51,7 +51,7 @@ class Study:
         sentences = now
         if before is not None:
             self._states.append(before)
-            former = match_sentences(before.digests, treebank.digests).former
+            former = edited_sentences(before.digests, treebank.digests)
             edited = now[former >= 0]
             starts = before.starts[former[former >= 0]] + len(treebank.words)
             sentences = pd.concat([now, edited.assign(start=starts, former=True)])

@@ -1,151 +1,120 @@
-"""What changed between a treebank and its reference: an earlier state, or a baseline."""
+"""What changed between a treebank and its reference."""
 
-from abc import ABC, abstractmethod
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from treebank_qa.corpus.changes import Changes, match_sentences
 from treebank_qa.corpus.treebank import Treebank
-from treebank_qa.detectors.analysis import Analysis
-from treebank_qa.gate import conventions, keys, thresholds
-from treebank_qa.gate.baseline import Baseline, within
-from treebank_qa.hashing import Ints, Keys, Mask, join
+from treebank_qa.gate import keys
+from treebank_qa.gate.contents import contents
+from treebank_qa.gate.reference import Reference
+from treebank_qa.gate.remnants import cells_among, remnants, sentences_among
+from treebank_qa.hashing import Ints, Mask, join
+from treebank_qa.layers import LAYERS
 
-EDITS = "edits"
 
+class Comparison:
+    """`edited` and `added` are masks over the present words; `*_sentences` are over sentences."""
 
-class Comparison(ABC):
-    """Masks have a place for each word of the present treebank."""
+    def __init__(self, treebank: Treebank, sentences: pd.DataFrame, reference: Reference) -> None:
+        self.treebank, self.reference, self.name = treebank, reference, reference.name
+        self.earlier, self.former_row = reference.treebank, reference.former_row
+        self.now, self.before = sentences, reference.sentences
+        self.sentence = treebank.numbers("sentence")
+        self.aligned: Mask = self.former_row >= 0
+        former = np.where(self.aligned, self.earlier.numbers("sentence")[self.former_row], -1)
+        self.former: Ints = np.maximum.reduceat(former, treebank.starts)
+        """Per sentence, the earlier one that its words come from, or -1."""
+        paired = self.former >= 0
+        self.copied_sentences: Mask = ~paired & self._known("annotation")
+        self.repaired_sentences: Mask = ~paired & sentences_among(treebank, reference.remnants)
+        self.added_sentences: Mask = ~paired & ~self.repaired_sentences
+        self.edited_sentences: Mask = ~self.added_sentences & ~self.same("annotation")
+        self.rewritten_sentences: Mask = ~self.same("written")
+        """Anything in them is new, if only a comment."""
+        self.edited: Mask = self.edited_sentences[self.sentence]
+        self.added: Mask = (self.added_sentences & ~self.copied_sentences)[self.sentence]
 
-    def __init__(self, treebank: Treebank, before: pd.DataFrame, name: str) -> None:
-        self.treebank, self.name = treebank, name
-        self.before, self.now = before, keys.sentence_keys(treebank)
-        self.changes: Changes = match_sentences(before, self.now)
-        self._sentence = treebank.numbers("sentence")
-        self.edited: Mask = self.changes.edited[self._sentence]
-        self.added: Mask = self.changes.added[self._sentence]
+    def same(self, digest: str) -> Mask:
+        """Per sentence: its earlier version has this one of the `keys.sentence_keys` too."""
+        earlier = self.before[digest].to_numpy()[self.former]
+        return np.asarray((self.former >= 0) & (earlier == self.now[digest].to_numpy()))
 
-    def old(self, layer: str) -> Mask:
-        """The cells that the reference vouches for."""
-        old = ~self.added & ~self.changed(layer)
-        return old if old.all() else old | self._recognised(layer)
+    def _known(self, digest: str) -> Mask:
+        return self.now[digest].isin(self.before[digest]).to_numpy()
 
-    @property
-    def removed_sentences(self) -> int:
-        return int(self.changes.removed.sum())
+    @cached_property
+    def present_row(self) -> Ints:
+        """Per earlier word, its present row, or -1."""
+        rows = np.full(len(self.earlier.words), -1)
+        rows[self.former_row[self.aligned]] = np.flatnonzero(self.aligned)
+        return rows
+
+    @cached_property
+    def removed_sentences(self) -> Mask:
+        """Per earlier sentence: none of its words is left, though it may only be damaged."""
+        return np.asarray(np.maximum.reduceat(self.present_row, self.earlier.starts) < 0)
+
+    @cached_property
+    def damaged_sentences(self) -> int:
+        """How many of the removed sentences are still in the files, but cannot be read."""
+        known = set(self.reference.remnants.tolist())
+        hidden = [fault for fault in self.treebank.damage if fault.lines]
+        fresh = [fault for fault in hidden if not known.issuperset(remnants([fault]).tolist())]
+        first_words = (line.split()[0] == "1" for fault in fresh for line in fault.lines)
+        return min(max(sum(first_words), len(fresh)), int(self.removed_sentences.sum()))
+
+    @cached_property
+    def contents(self) -> pd.DataFrame:
+        return contents(self.treebank)
 
     @property
     def arrived(self) -> Mask:
         """Per sentence: its file did not have these words. A copy counts, though untouched."""
+        files = pd.Index(self.treebank.source.files)
         now, then = (
-            join(
-                pd.Index(self.treebank.source.files).get_indexer(pd.Index(t["file"])),
-                t["text"].to_numpy(),
-            )
-            for t in (self.now, self.before)
+            join(files.get_indexer(pd.Index(table["file"])), table["text"].to_numpy())
+            for table in (self.now, self.before)
         )
         return ~pd.Index(now).isin(then)
 
-    @abstractmethod
-    def changed(self, layer: str) -> Mask:
-        """The cells of edited sentences that changed, or may have."""
+    def changed(self, column: str) -> Mask:
+        """The words that had another value. A head that only got another number is unchanged."""
+        if column == "head":
+            then, now = self.earlier.governors[self.former_row], self.treebank.governors
+            differs = np.where(now < 0, -2, self.former_row[now]) != np.select(
+                [then < 0, self.present_row[then] < 0], [-2, -1], then
+            )
+            differs |= self.earlier.blank(column)[self.former_row] != self.treebank.blank(column)
+        else:
+            differs = self.earlier.keys(column)[self.former_row] != self.treebank.keys(column)
+        return np.asarray(self.aligned & differs)
 
-    @abstractmethod
-    def conventional(self, layer: str) -> Mask:
-        """The cells that follow a convention which was changed everywhere at once."""
+    def unknown(self, column: str) -> Mask:
+        """The words that may have had another value, which the reference cannot tell."""
+        return self.reference.unknown.get(column, np.zeros_like(self.aligned))
 
-    @abstractmethod
-    def fixed_words(self, analysis: Analysis) -> int: ...
+    def filled(self, layer: str) -> Mask:
+        """The words that had no value. `_` is a value of FEATS, unless all the sentence has it."""
+        blank = self.earlier.blank(layer)[self.former_row]
+        if layer == "feats":
+            blank = ~keys.is_filled(self.before, layer)[self.former][self.sentence]
+        return np.asarray(self.changed(layer) & blank)
 
-    @abstractmethod
-    def _recognised(self, layer: str) -> Mask:
-        """Cells that look changed or added, but were there."""
+    def old(self, layer: str) -> Mask:
+        """The values that the reference vouches for."""
+        old = self.aligned & ~self.changed(layer) & ~self.unknown(layer)
+        old |= self.copied_sentences[self.sentence] | self.reference.vouched.get(layer, False)
+        # A repair may renumber the words, so the relation speaks for the head.
+        column = "deprel" if layer == "head" else layer
+        kept = cells_among(self.treebank, column, self.reference.remnants)
+        return np.asarray(old | kept & self.repaired_sentences[self.sentence])
 
-
-class SinceEarlier(Comparison):
-    def __init__(self, treebank: Treebank, earlier: Treebank, name: str) -> None:
-        super().__init__(treebank, keys.sentence_keys(earlier), name)
-        self.earlier = earlier
-        self._rows = np.flatnonzero(self.edited)
-        starts = earlier.starts[self.changes.former[self._sentence[self._rows]]]
-        self._former_rows: Ints = starts + treebank.numbers("id")[self._rows] - 1
-
-    def changed(self, layer: str) -> Mask:
-        changed = np.zeros_like(self.edited)
-        then = self.earlier.texts(layer, self._former_rows)
-        changed[self._rows] = self.treebank.texts(layer, self._rows) != then
-        return changed
-
-    def conventional(self, layer: str) -> Mask:
-        changed = self.changed(layer)
-        found = conventions.introduced(self.treebank, layer, changed, self.added) > 0
-        pairs = changed[self._rows]
-        rows, former_rows = self._rows[pairs], self._former_rows[pairs]
-        found[rows] |= conventions.abandoned(self.treebank, self.earlier, layer, former_rows)
-        return found
-
-    def fixed_words(self, analysis: Analysis) -> int:
-        return analysis.improved
-
-    def _recognised(self, layer: str) -> Mask:
-        # A sentence whose text was corrected, split or joined looks removed and added.
-        recognised = np.zeros_like(self.added)
-        if self.added.any() and self.changes.removed.any():
-            removed = self.changes.removed[self.earlier.numbers("sentence")]
-            sides = zip(_cells(self.treebank, layer), _cells(self.earlier, layer), strict=True)
-            for now, then in sides:
-                recognised[self.added] |= pd.Index(now[self.added]).isin(then[removed])
-        return recognised
-
-
-def _cells(treebank: Treebank, layer: str) -> list[Keys]:
-    value = treebank.keys(layer)
-    if layer == "head":  # Numbers shift with the tokens.
-        value = treebank.keys("form")[treebank.governors] * (treebank.governors >= 0)
-    return [join(place, value) for place in keys.places(treebank)]
-
-
-class SinceBaseline(Comparison):
-    def __init__(self, treebank: Treebank, baseline: Baseline) -> None:
-        super().__init__(treebank, baseline.sentences, "the baseline")
-        self.baseline = baseline
-
-    @property
-    def removed_sentences(self) -> int:
-        return int((self.changes.removed & within(self.treebank.source, self.before)).sum())
-
-    def changed(self, layer: str) -> Mask:
-        edited = self.changes.edited
-        changed = np.zeros_like(edited)
-        then = keys.layer_marks(self.before, layer)[self.changes.former[edited]]
-        changed[edited] = keys.layer_marks(self.now, layer)[edited] != then
-        return changed[self._sentence]
-
-    def conventional(self, layer: str) -> Mask:
-        uses = conventions.introduced(self.treebank, layer, self.changed(layer), self.added)
-        # A baseline cannot tell which cell changed, and a sweep explains its sentences' change.
-        swept = np.logical_or.reduceat(uses >= conventions.SWEEP_USES, self.treebank.starts)
-        return (uses > 0) | (swept[self._sentence] & self.edited)
-
-    def fixed_words(self, analysis: Analysis) -> int:
-        fixed = np.zeros_like(self.edited)
-        for layer in analysis.probabilities.columns if self.edited.any() else ():
-            calm = analysis.probabilities[layer].to_numpy() < thresholds.SUSPECT / 3
-            fixed |= self._suspect_before(layer) & self.changed(layer) & calm
-        return int(fixed.sum())
-
-    def _recognised(self, layer: str) -> Mask:
-        recognised = self._suspect_before(layer)
-        suspects = self.baseline.suspects
-        gone = self.changes.removed[suspects["sentence"]] & (suspects["layer"] == layer)
-        for side, place in zip(("left", "right"), keys.places(self.treebank), strict=True):
-            cells = keys.cell_keys(place[self.added], layer)
-            recognised[self.added] |= np.isin(cells, suspects.loc[gone, side])
-        return recognised
-
-    def _suspect_before(self, layer: str) -> Mask:
-        suspects = self.baseline.suspects[self.baseline.suspects["layer"] == layer]
-        then = join(suspects["sentence"].to_numpy(), suspects["word"].to_numpy())
-        now = join(self.changes.former[self._sentence], self.treebank.numbers("id"))
-        return self.edited & pd.Index(now).isin(then)
+    @cached_property
+    def repaired(self) -> Mask:
+        """The words of repaired sentences that are as they were in the damaged lines."""
+        repaired = self.repaired_sentences[self.sentence]
+        for layer in LAYERS if repaired.any() else ():
+            repaired &= self.old(layer)
+        return repaired

@@ -40,7 +40,19 @@ class Excuses:
             rows = self._rows_named(unused)
             cells = pool([word_findings(self.treebank, "", layer, rows) for layer in LAYERS])
             used.update(excuse for excuse, _ in self._matches(unused, cells))
-        return [excuse for excuse in judged if excuse not in used]
+        return [e for e in judged if e not in used and not self._may_be_hidden(e)]
+
+    def _may_be_hidden(self, excuse: Excuse) -> bool:
+        """It may be for a sentence that cannot be read at present."""
+        if excuse.get("check") == "format":
+            return False
+        forms = (excuse.get("text") or excuse.get("form") or "").split()
+        for damage in self.treebank.damage:
+            fields = {field for line in damage.lines for field in line.split()}
+            mostly = sum(form in fields for form in forms) >= 0.75 * len(forms)
+            if damage.lines and mostly and excuse.get("sent_id") in (None, damage.sent_id):
+                return True
+        return False
 
     def describe(self, file: str, line: int, layer: str | None) -> dict[str, object]:
         """The fields that pick out the word or sentence on a line, wherever it moves."""

@@ -1,19 +1,23 @@
 """Names for sentences, cells and findings by content. Baselines store them: never change them."""
 
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
+from treebank_qa.corpus.changes import SAME_WORDS, pair_sentences
 from treebank_qa.corpus.treebank import Treebank
 from treebank_qa.detectors.findings import RULE, sentences_of
 from treebank_qa.hashing import Ints, Keys, Mask, hash_texts, join
-from treebank_qa.layers import LAYERS
+from treebank_qa.layers import COLUMNS, LAYERS
 
 SENTENCE_BITS = {"text": 40, "annotation": 48, "layers": 60, "filled": 8}
+SPELLING_BITS = {"written": 32, "surface": 32}
 CELL_BITS = 20
 FINDING_BITS = 48
-ERASABLE = (*LAYERS, "deps")
+ERASABLE = (*LAYERS, "deps", "form")
 """The columns in the order of the bits of `filled`."""
 
 _LAYER_BITS = SENTENCE_BITS["layers"] // len(LAYERS)
@@ -22,7 +26,12 @@ _PLACES: WeakKeyDictionary[Treebank, tuple[Keys, Keys]] = WeakKeyDictionary()
 
 
 def sentence_keys(treebank: Treebank) -> pd.DataFrame:
-    """Per sentence, its `file` and the columns of `SENTENCE_BITS`."""
+    """Per sentence, its `file` and digests.
+
+    `text` is of its words, `annotation` of those with their layers and DEPS, `written` of all its
+    lines, and `surface` of its characters however they are tokenised. `layers` has a short mark
+    per layer, and `filled` a bit for each column that is not blank.
+    """
     digests = {name: column.to_numpy() for name, column in treebank.digests.items()}
     layers = [_cut(digests[layer], _LAYER_BITS) for layer in LAYERS]
     filled = [_filled(treebank, column).astype(np.int64) for column in ERASABLE]
@@ -32,8 +41,39 @@ def sentence_keys(treebank: Treebank) -> pd.DataFrame:
             **{name: _cut(digests[name], SENTENCE_BITS[name]) for name in ("text", "annotation")},
             "layers": sum(mark << _LAYER_BITS * n for n, mark in enumerate(layers)),
             "filled": sum(bit << n for n, bit in enumerate(filled)),
+            "written": _cut(_written(treebank), SPELLING_BITS["written"]),
+            "surface": _cut(_surface(treebank), SPELLING_BITS["surface"]),
         }
     )
+
+
+def _written(treebank: Treebank) -> Keys:
+    misc = np.add.reduceat(join(treebank.numbers("id"), treebank.keys("misc")), treebank.starts)
+    extras, tokens = treebank.extras, np.zeros_like(misc)
+    lines = map("\t".join, extras[list(COLUMNS)].to_numpy().tolist())
+    np.add.at(tokens, extras["sentence"].to_numpy(int), hash_texts(lines))
+    comments = hash_texts(treebank.sentences["comments"].tolist())
+    return join(treebank.digests["annotation"].to_numpy(), misc, tokens, comments)
+
+
+def _surface(treebank: Treebank) -> Keys:
+    forms = treebank.texts("form", np.arange(len(treebank.words))).tolist()
+    for form, first, last in treebank.multiword_tokens[["form", "first", "last"]].to_numpy():
+        for row in range(first, last + 1):
+            forms[row] = form if row == first else ""
+    spans = treebank.sentences[["start", "length"]].to_numpy().tolist()
+    surface = hash_texts("".join(forms[at : at + size]).replace(" ", "") for at, size in spans)
+    return np.where(_filled(treebank, "form"), surface, treebank.digests["text"])
+
+
+def pair_by_keys(before: pd.DataFrame, now: pd.DataFrame) -> Ints:
+    """Per present sentence its earlier version or -1, given the `sentence_keys` of both."""
+
+    def with_layers(sentences: pd.DataFrame) -> pd.DataFrame:
+        return sentences.assign(**{layer: layer_marks(sentences, layer) for layer in LAYERS})
+
+    order = [("written",), *SAME_WORDS, ("surface",), ("layers",), ("upos", "head", "deprel")]
+    return pair_sentences(with_layers(before), with_layers(now), order)
 
 
 def layer_marks(sentences: pd.DataFrame, layer: str) -> Ints:
@@ -66,13 +106,18 @@ def cell_keys(place: Keys, layer: str) -> Ints:
     return _cut(join(place, np.full(len(place), LAYERS.index(layer))), CELL_BITS)
 
 
+def content_keys(*parts: Ints | Mask) -> Ints:
+    return _cut(join(*parts), FINDING_BITS)
+
+
+def hashed(texts: "pd.Series[str] | NDArray[Any]") -> Keys:
+    """A missing text counts as an empty one."""
+    codes, distinct = pd.factorize(np.asarray(texts, object))
+    return hash_texts([*distinct, ""])[codes]
+
+
 def finding_keys(treebank: Treebank, findings: pd.DataFrame) -> Ints:
     """Free of files, lines and IDs, and of messages, which may quote those."""
-
-    def hashed(texts: "pd.Series[str]") -> Keys:
-        codes, distinct = pd.factorize(texts.to_numpy(object))
-        return hash_texts([*distinct, ""])[codes]
-
     if findings.empty:
         return np.zeros(0, np.int64)
     rows, sentences = findings["row"].to_numpy(), sentences_of(treebank, findings)

@@ -1,12 +1,16 @@
 """What the terminal and CI need of a treebank after its tables are gone."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from treebank_qa.gate.exceptions import Excuse
+from treebank_qa.gate import thresholds
+from treebank_qa.gate.exceptions import Entry
+from treebank_qa.gate.excused_changes import ExcusedChange
 from treebank_qa.gate.gate import KNOWN, MINOR, NEW, never_accepted
+from treebank_qa.gate.pending import Pending
+from treebank_qa.gate.verdicts import Verdicts
 from treebank_qa.reporting.failure import excuse_commands
 from treebank_qa.reporting.outcome import CheckResult, Outcome, Summary
 from treebank_qa.reporting.site import Site
@@ -28,14 +32,21 @@ class Brief:
     notes: tuple[str, ...] = ()
     estimates: Mapping[str, "Estimate"] = field(default_factory=dict)
     suspects: Sequence[Suspect] = ()
-    """The worst new ones or, if none is new, the likeliest."""
+    """The worst new ones, or else the likeliest: in the changed sentences, if there are any."""
     excuses: Sequence[tuple[str, str]] = ()
     """What would excuse the first new one, and the command for it."""
-    stale: Sequence[Excuse] | None = None
+    stale: Sequence[Entry] | None = None
     """None unless the run saw all that an exception could be for."""
     acceptable: bool = False
+    verdicts: Verdicts = field(default_factory=Verdicts)
+    pending: Pending = field(default_factory=Pending)
+    existing: Collection[str] | None = None
+    """The name of every check, if all were loaded."""
+    unused_changes: Sequence[ExcusedChange] = ()
     accepted: Path | None = None
     """The baseline, if this run wrote it."""
+    only_findings: bool = False
+    """It accepted the findings of some checks, and left the baseline's sentences as they were."""
     refused: bool = False
     """The call or a file was wrong, not the annotation."""
 
@@ -46,11 +57,20 @@ class Brief:
 
 
 def brief_of(
-    outcome: Outcome, site: Site, label: str, link: str, stale: Sequence[Excuse] | None
+    outcome: Outcome,
+    site: Site,
+    label: str,
+    link: str,
+    stale: Sequence[Entry] | None,
+    pending: Pending,
 ) -> Brief:
     found = outcome.findings
     new = gravest(found, (NEW,))
     shown = new if len(new) else gravest(found, (KNOWN,) if outcome.counts.known else (MINOR,))
+    if not len(new) and outcome.touched is not None and outcome.counts.changed_sentences:
+        shown = gravest(found, (KNOWN, MINOR))
+        rows, chance = (found[name].to_numpy()[shown] for name in ("row", "probability"))
+        shown = shown[(rows >= 0) & outcome.touched[rows] & (chance >= thresholds.NOTABLE)]
     return Brief(
         label,
         site,
@@ -63,4 +83,6 @@ def brief_of(
         excuse_commands(site, found, new),
         stale,
         not never_accepted(found).any(),
+        outcome.verdicts,
+        pending,
     )

@@ -6,6 +6,7 @@ import pandas as pd
 from treebank_qa.detectors.findings import RULE
 from treebank_qa.gate.gate import NEW, never_accepted
 from treebank_qa.gate.keys import FINDING_BITS, spelled
+from treebank_qa.gate.mass_change import ERASED, MASS_CHANGES
 from treebank_qa.hashing import Ints
 from treebank_qa.reporting.site import Site
 from treebank_qa.reporting.suspects import Suspect, gravest, listed
@@ -27,6 +28,10 @@ def failure_text(site: Site, findings: pd.DataFrame) -> str:
 def excuse_commands(site: Site, findings: pd.DataFrame, new: Ints) -> list[tuple[str, str]]:
     """For the first of the `new` findings: what can be excused, and the command that does it."""
     if not len(new) or never_accepted(findings)[new[0]]:
+        return []
+    # A mass change is excused by its values, so that the excuse covers no later one.
+    mass = findings["check"].isin([MASS_CHANGES, ERASED]) & findings["content"].notna()
+    if not len(new := new[~mass.to_numpy()[new]]):
         return []
     [first] = listed(findings, new[:1])
     check, pattern = f"--check={first['check']}", f"--pattern={first['pattern']}"

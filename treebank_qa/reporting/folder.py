@@ -1,5 +1,7 @@
 """The folder of reports. It holds this run's, or none."""
 
+import os
+import re
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -22,6 +24,14 @@ PAGE, JUNIT, FINDINGS, SARIF = REPORTS = (
     "findings.jsonl",
     "findings.sarif",
 )
+_OPENING_BYTES = 4096
+_OURS = {
+    PAGE: re.compile(" · treebank-qa</title>".encode()),
+    # Pytest's own --junitxml may be sent to the same file.
+    JUNIT: re.compile(rb'<testsuites name="treebank-qa"|name="test_format"'),
+    FINDINGS: re.compile(rb'\A(\{"check":|\Z)'),
+    SARIF: re.compile(rb'"driver": \{"name": "treebank-qa"'),
+}
 
 
 def prepare_folder(folder: Path, hide_from_git: bool) -> None:
@@ -40,11 +50,25 @@ def prepare_folder(folder: Path, hide_from_git: bool) -> None:
 
 
 def clear_reports(folder: Path) -> None:
-    for name in REPORTS if folder.is_dir() else ():
+    """Refuses a folder in which a file of one of their names is somebody else's."""
+    paths = [folder / name for name in REPORTS if os.path.lexists(folder / name)]
+    foreign = []
+    for path in paths:
         try:
-            (folder / name).unlink(missing_ok=True)
+            with path.open("rb") as stream:
+                is_ours = _OURS[path.name].search(stream.read(_OPENING_BYTES))
+            foreign += [] if is_ours else [path]
+            if is_ours:
+                path.unlink()
+        except FileNotFoundError:  # Another run was quicker.
+            continue
         except OSError as error:
-            raise InputError(f"{folder / name}: cannot be replaced: {error.strerror}") from error
+            raise InputError(f"{path}: cannot be replaced: {error.strerror}") from error
+    if foreign:
+        cure = "move it, or name another folder with --treebank-out"
+        raise InputError(
+            f"{foreign[0]}: treebank-qa did not write this, and will not replace it; {cure}"
+        )
 
 
 @contextmanager
@@ -84,7 +108,7 @@ def write_unchecked(folder: Path, brief: "Brief") -> None:
 
 def write_overview(folder: Path, briefs: Sequence["Brief"]) -> None:
     """From the reports that the treebanks have in their subfolders."""
-    from treebank_qa.reporting import html, junit
+    from treebank_qa.reporting import html, junit, sarif
 
     members = [folder / brief.label for brief in briefs]
     with _writing(folder):
@@ -93,4 +117,5 @@ def write_overview(folder: Path, briefs: Sequence["Brief"]) -> None:
                 with (member / FINDINGS).open("rb") as part:
                     shutil.copyfileobj(part, stream)
         write_text(folder / PAGE, html.render_overview([brief.summary for brief in briefs]))
+        write_text(folder / SARIF, sarif.sarif_joined([member / SARIF for member in members]))
         write_text(folder / JUNIT, junit.junit_joined([member / JUNIT for member in members]))

@@ -12,6 +12,7 @@ from treebank_qa.reporting.text import plain, shortened
 
 MOST_ANNOTATIONS = 10  # Of one level, in one step.
 MOST_SUMMARY_BYTES = 900_000  # GitHub takes 1 MiB.
+_MOST_MASS_CHANGES = 50
 
 _IN_DATA = str.maketrans({"%": "%25"})
 _IN_PROPERTY = str.maketrans({"%": "%25", ":": "%3A", ",": "%2C"})
@@ -43,7 +44,7 @@ def _command(level: str, message: str, **properties: object) -> str:
     return f"::{level} {','.join(pairs)}::{plain(shortened(message)).translate(_IN_DATA)}"
 
 
-def append_summary(file: str, briefs: Sequence[Brief]) -> None:
+def append_summary(file: str, briefs: Sequence[Brief], one_step: Sequence[tuple[str, str]]) -> None:
     sections: list[bytes] = []
     size = 0
     for brief in sorted(briefs, key=lambda brief: brief.summary.state == "passed"):
@@ -52,6 +53,7 @@ def append_summary(file: str, briefs: Sequence[Brief]) -> None:
             sections.append(f"{len(briefs) - len(sections):,} more are in the report.\n".encode())
             break
         sections.append(section)
+    sections += [f"To excuse {_text(what)}:\n\n    {line}\n\n".encode() for what, line in one_step]
     try:
         with Path(file).open("ab") as stream:
             stream.writelines(sections)
@@ -62,7 +64,26 @@ def append_summary(file: str, briefs: Sequence[Brief]) -> None:
 def _section(brief: Brief) -> Iterator[str]:
     summary = brief.summary
     yield from (f"### treebank-qa: {_text(summary.name)} {summary.state}", "")
-    facts = list(wording.troubles(brief))
+    if brief.reference:
+        yield from (
+            _text(f"Compared with {brief.reference}. {wording.changed_sentences(brief)}"),
+            "",
+        )
+    if verdicts := [*brief.verdicts.masses[:_MOST_MASS_CHANGES], *brief.verdicts.values]:
+        yield from ("| Verdict | Change | Why | Example |", "|---|---|---|---|")
+        for verdict in verdicts:
+            found = verdict.example
+            cells = (
+                verdict.word,
+                verdict.what,
+                verdict.why,
+                f"{found.file}:{found.line} {found.quote}",
+            )
+            yield f"| {' | '.join(map(_text, cells))} |"
+        yield ""
+    facts = [*wording.troubles(brief), *wording.unlisted(brief)]
+    if (more := len(brief.verdicts.masses) - _MOST_MASS_CHANGES) > 0:
+        facts.append(f"{more:,} more mass changes are in the report.")
     if not summary.reason:
         facts += [f"{wording.size(brief)}.", *wording.tallies(brief), *wording.estimates(brief)]
     for fact in filter(None, [*facts, summary.partial, *brief.notes]):
@@ -70,8 +91,8 @@ def _section(brief: Brief) -> Iterator[str]:
     if new := summary.counts.new:
         yield from ("", "| Place | Check | New finding |", "|---|---|---|")
         for suspect in brief.suspects:
-            cells = f"{suspect['file']}:{suspect['line']}", suspect["check"], suspect["message"]
-            yield f"| {' | '.join(map(_text, cells))} |"
+            row = f"{suspect['file']}:{suspect['line']}", suspect["check"], suspect["message"]
+            yield f"| {' | '.join(map(_text, row))} |"
         if (more := new - len(brief.suspects)) > 0:
             yield from ("", f"{more:,} more are in the report.")
     for what, line in brief.excuses:

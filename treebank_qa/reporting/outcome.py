@@ -8,6 +8,8 @@ import pandas as pd
 
 from treebank_qa.corpus.treebank import Treebank
 from treebank_qa.detectors.analysis import Analysis, Rate
+from treebank_qa.gate.verdicts import Verdicts
+from treebank_qa.hashing import Mask
 
 if TYPE_CHECKING:
     from treebank_qa.estimation.estimate import Estimate
@@ -36,6 +38,10 @@ class Counts:
     edited_sentences: int = 0
     added_sentences: int = 0
     removed_sentences: int = 0
+
+    @property
+    def changed_sentences(self) -> int:
+        return self.edited_sentences + self.added_sentences + self.removed_sentences
 
 
 @dataclass(frozen=True)
@@ -74,6 +80,9 @@ class Outcome:
     """The layers that the treebank's README declares automatic."""
     estimates: Mapping[str, "Estimate"] = field(default_factory=dict)
     """Reviewed estimates by layer, which go before the model's."""
+    verdicts: Verdicts = field(default_factory=Verdicts)
+    touched: Mask | None = None
+    """The words of edited and added sentences, if there is a reference."""
 
     @property
     def passed(self) -> bool:

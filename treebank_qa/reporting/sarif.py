@@ -2,7 +2,11 @@
 
 import json
 import os
+from collections.abc import Iterable, Sequence
 from importlib.metadata import version
+from itertools import islice
+from pathlib import Path
+from typing import Any
 from urllib.parse import quote
 
 from treebank_qa.gate.gate import KNOWN, NEW
@@ -14,36 +18,73 @@ from treebank_qa.reporting.text import plain, shortened
 MOST_RESULTS = 5_000  # GitHub takes 25,000 and shows these.
 MOST_RESULT_BYTES = 9_000_000  # It takes 10 MB.
 
+_HELP = "Correct the annotation or, if it is right, run the excuse command that the run prints."
+
 # In a message, square brackets make a link and braces a placeholder.
 _LITERAL = str.maketrans({"\\": "\\\\", "[": "\\[", "]": "\\]", "{": "{{", "}": "}}"})
 
 
 def sarif_report(outcome: Outcome, site: Site) -> str:
     suspects = gravest(outcome.findings, (NEW, KNOWN))
-    results, size = [], 0
-    for suspect in listed(outcome.findings, suspects[:MOST_RESULTS]):
-        result = _result(suspect, site)
-        if (size := size + len(json.dumps(result))) > MOST_RESULT_BYTES:
-            break
-        results.append(result)
+    shown = listed(outcome.findings, suspects[:MOST_RESULTS])
+    results = _within_limits(_result(suspect, site) for suspect in shown)
     notices = [outcome.partial] if outcome.partial else []
     if left_out := len(suspects) - len(results):
         notices.append(f"{left_out:,} more suspects are in findings.jsonl.")
-    rules = [
-        {"id": check.name, "shortDescription": {"text": shortened(check.doc or check.name)}}
-        for check in outcome.checks
-    ]
+    rules = [_rule(check.name, shortened(check.doc or check.name)) for check in outcome.checks]
     invocation = {
         "executionSuccessful": all(check.state != "error" for check in outcome.checks),
         "toolExecutionNotifications": [{"message": {"text": notice}} for notice in notices],
     }
-    run = {
-        "tool": {
-            "driver": {"name": "treebank-qa", "version": version("treebank-qa"), "rules": rules}
-        },
-        "invocations": [invocation],
-        "results": results,
+    return _document(rules, invocation, results)
+
+
+def sarif_joined(files: Sequence[Path]) -> str:
+    """The treebanks' results as one run, as code scanning wants it. New ones get the room first."""
+    rules: dict[str, object] = {}
+    results: list[dict[str, object]] = []
+    successful, total = True, 0
+    for file in files:
+        if not file.exists():  # That treebank could not be checked.
+            successful = False
+            continue
+        [run] = json.loads(file.read_bytes())["runs"]
+        rules |= {rule["id"]: rule for rule in run["tool"]["driver"]["rules"]}
+        successful &= run["invocations"][0]["executionSuccessful"]
+        total += len(run["results"])
+        results = _within_limits(sorted([*results, *run["results"]], key=_urgency))
+    left_out = [{"message": {"text": "More suspects are in findings.jsonl."}}] * (
+        total > len(results)
+    )
+    invocation = {"executionSuccessful": successful, "toolExecutionNotifications": left_out}
+    return _document(list(rules.values()), invocation, results)
+
+
+def _urgency(result: dict[str, Any]) -> tuple[bool, float]:
+    return result["level"] != "error", -result["properties"]["probability"]
+
+
+def _within_limits(results: Iterable[dict[str, object]]) -> list[dict[str, object]]:
+    kept, size = [], 0
+    for result in islice(results, MOST_RESULTS):
+        if (size := size + len(json.dumps(result))) > MOST_RESULT_BYTES:
+            break
+        kept.append(result)
+    return kept
+
+
+def _rule(name: str, doc: str) -> dict[str, object]:
+    return {
+        "id": name,
+        "shortDescription": {"text": doc},
+        "fullDescription": {"text": f"The check {name} of treebank-qa expects this: {doc}"},
+        "help": {"text": f"{doc} {_HELP}"},
     }
+
+
+def _document(rules: Sequence[object], invocation: object, results: Sequence[object]) -> str:
+    driver = {"name": "treebank-qa", "version": version("treebank-qa"), "rules": rules}
+    run = {"tool": {"driver": driver}, "invocations": [invocation], "results": results}
     schema = "https://json.schemastore.org/sarif-2.1.0.json"
     return json.dumps({"$schema": schema, "version": "2.1.0", "runs": [run]}) + "\n"
 

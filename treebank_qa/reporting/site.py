@@ -30,7 +30,11 @@ class Site:
         return self.shown(folder if self.source.whole_folder else folder / self.source.files[0])
 
     def place(self, suspect: Suspect) -> str:
-        return f"{self._files[suspect['file']]}:{suspect['line']}"
+        return self.at(suspect["file"], suspect["line"])
+
+    def at(self, file: str, line: int) -> str:
+        """The file may be one that is gone."""
+        return f"{self._files.get(file) or self.shown(self.source.folder / file)}:{line}"
 
     def line(self, suspect: Suspect) -> str:
         chance = suspect["probability"]

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from treebank_qa.gate.verdicts import Verdict
 from treebank_qa.reporting import wording
 from treebank_qa.reporting.brief import Brief
 from treebank_qa.reporting.folder import PAGE
@@ -13,7 +14,9 @@ from treebank_qa.reporting.text import command, counted, percent, plain, shorten
 MOST_SUSPECTS = 5
 MOST_OF_A_LIST = 3
 MOST_TREEBANKS = 20
+MOST_MASS_CHANGES = 10
 _WIDEST = 120
+_STYLES = {"fails": ("red",), "doubtful": ("yellow",), "fixed": ("green",)}
 
 
 class Line(NamedTuple):
@@ -28,10 +31,14 @@ def screen(
     out: Path,
     faults: Sequence[str],
     options: Sequence[str],
+    one_step: Sequence[tuple[str, str]],
     width: int | None,
 ) -> list[Line]:
     """`options` are those that a printed command must repeat."""
-    lines = [*(_several(briefs) if len(briefs) > 1 else _one(briefs[0], options))]
+    if len(briefs) > 1:
+        lines = [*_several(briefs), *_commands(one_step)]
+    else:
+        lines = [*_one(briefs[0], options, one_step)]
     lines += [Line(fault, ("red",)) for fault in faults]
     if (out / PAGE).exists() and not all(brief.summary.reason for brief in briefs):
         lines.append(Line(f"Report: {briefs[0].site.shown(out / PAGE)}", ("bold",), False))
@@ -43,6 +50,9 @@ def acceptance(briefs: Sequence[Brief]) -> Line:
     if not written:
         return Line("Nothing was accepted; put right what is named above first.", ("red",))
     what = written[0] if len(briefs) == 1 else f"{len(written)} of {len(briefs)} baselines"
+    if any(brief.only_findings for brief in briefs):
+        lead = "Accepted what these checks found; only a full run accepts the changed sentences"
+        return Line(plain(f"{lead}. Commit {what}"), ("yellow",))
     return Line(plain(f"Accepted. Commit {what}"), ("green",))
 
 
@@ -56,30 +66,64 @@ def how_to_accept(briefs: Sequence[Brief], options: Sequence[str]) -> list[Line]
     return [Line(f"{lead}: {line or 'add --treebank-accept'}")]
 
 
-def _one(brief: Brief, options: Sequence[str]) -> Iterator[Line]:
+def _one(
+    brief: Brief, options: Sequence[str], one_step: Sequence[tuple[str, str]]
+) -> Iterator[Line]:
     if brief.summary.reason:
         yield Line(f"{brief.summary.name} was not checked:", ("red", "bold"))
         yield Line(brief.summary.reason.removeprefix(f"{brief.summary.name}: "), wraps=False)
         return
     yield Line(f"{brief.summary.name}: {wording.size(brief)}", ("bold",))
+    if brief.reference:
+        yield Line(f"Compared with {brief.reference}. {wording.changed_sentences(brief)}")
+        yield from _verdicts(brief)
     yield from map(Line, wording.estimates(brief))
-    if brief.suspects:
-        new = brief.summary.counts.new
-        yield Line()
-        yield (
-            Line("New findings:", ("red", "bold")) if new else Line("Likeliest errors:", ("bold",))
-        )
-        yield from (Line(brief.site.line(suspect)) for suspect in brief.suspects[:MOST_SUSPECTS])
-        if (more := (new or brief.summary.counts.known) - MOST_SUSPECTS) > 0:
-            yield Line(f"… and {more:,} more in the report.")
-    yield from [Line()] if brief.excuses else []
-    for what, line in brief.excuses:
-        yield from (Line(f"To excuse {what}:", ("light",)), Line(f"  {line}", ("light",), False))
+    yield from _suspects(brief)
+    yield from _commands([*brief.excuses, *one_step])
     yield Line()
     yield Line(" ".join(wording.tallies(brief)), ("red",) if brief.has_failed else ("green",))
     yield from (Line(shortened(text), ("red",)) for text in wording.troubles(brief))
     yield from (Line(text, ("yellow",)) for text in _remarks(brief))
     yield from _stale(brief, options)
+
+
+def _verdicts(brief: Brief) -> Iterator[Line]:
+    masses, values = brief.verdicts.masses, brief.verdicts.values
+    yield from (_mass_change(brief, verdict) for verdict in masses[:MOST_MASS_CHANGES])
+    if (more := len(masses) - MOST_MASS_CHANGES) > 0:
+        yield Line(f"  … and {counted(more, 'more mass change')} in the report.")
+    for verdict in values:
+        place = brief.site.at(verdict.example.file, verdict.example.line)
+        text = shortened(f"{verdict.what}; {verdict.why}")
+        yield Line(f"  {verdict.word:<8} {place}: {text}", _STYLES.get(verdict.word, ()))
+    yield from (Line(f"  {text}") for text in wording.unlisted(brief))
+    yield from [Line()] if masses or values else []
+
+
+def _mass_change(brief: Brief, verdict: Verdict) -> Line:
+    text = shortened(f"{verdict.what}; {verdict.why}. See {wording.example(brief, verdict)}")
+    return Line(f"  {verdict.word:<8} {text}", _STYLES.get(verdict.word, ()))
+
+
+def _suspects(brief: Brief) -> Iterator[Line]:
+    counts = brief.summary.counts
+    if not brief.suspects:
+        return
+    yield Line()
+    if counts.new:
+        yield Line("New findings:", ("red", "bold"))
+    else:
+        where = " in the changed sentences" * bool(counts.changed_sentences)
+        yield Line(f"Likeliest errors{where}:", ("bold",))
+    yield from (Line(brief.site.line(suspect)) for suspect in brief.suspects[:MOST_SUSPECTS])
+    if (more := (counts.new or counts.known) - min(len(brief.suspects), MOST_SUSPECTS)) > 0:
+        yield Line(f"… and {more:,} more in the report.")
+
+
+def _commands(commands: Sequence[tuple[str, str]]) -> Iterator[Line]:
+    yield from [Line()] if commands else []
+    for what, line in commands:
+        yield from (Line(f"To excuse {what}:", ("light",)), Line(f"  {line}", ("light",), False))
 
 
 def _remarks(brief: Brief) -> list[str]:
@@ -113,6 +157,9 @@ def _several(briefs: Sequence[Brief]) -> Iterator[Line]:
     if rest := worst[MOST_TREEBANKS:]:
         failed = sum(brief.has_failed for brief in rest)
         yield Line(f"… and {len(rest):,} more in the report, of which {failed:,} failed.")
+    for brief in [brief for brief in shown if brief.summary.counts.changed_sentences]:
+        yield Line(f"{brief.label}: {wording.changed_sentences(brief)}")
+        yield from (_mass_change(brief, mass) for mass in brief.verdicts.masses[:MOST_OF_A_LIST])
     if failing := [brief for brief in worst if brief.summary.counts.new][:MOST_SUSPECTS]:
         yield from (Line(), Line("The worst new finding of each:", ("red", "bold")))
         yield from (Line(brief.site.line(brief.suspects[0])) for brief in failing)

@@ -1,7 +1,10 @@
 """Corpus text made safe for a terminal, a CI log and XML, and figures as people write them."""
 
+import io
+import os
 import re
 import shlex
+import subprocess
 
 MOST_MESSAGE_CHARACTERS = 600
 
@@ -10,6 +13,8 @@ _UNSAFE = re.compile(
     r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
     r"|(?<=##)\[|(?<=##vso)\[|(?<=##teamcity)\["
 )
+_BARE = re.compile(r"[A-Za-z0-9_./:+-]+")
+_ACTIVE_IN_QUOTES = re.compile(r'["$`\\!]')
 _COMMAND = re.compile(r"^(\s*):(?=:)")
 
 
@@ -38,8 +43,24 @@ def command(*words: str) -> str | None:
 
 
 def _quoted(word: str) -> str:
+    """In double quotation marks where every shell reads those alike, cmd.exe too."""
     option, sign, value = word.partition("=")
-    return f"{option}={shlex.quote(value)}" if sign and word.startswith("--") else shlex.quote(word)
+    if sign and word.startswith("--"):
+        return f"{option}={_quoted(value)}"
+    if _BARE.fullmatch(word):
+        return word
+    if not _ACTIVE_IN_QUOTES.search(word):
+        return f'"{word}"'
+    if os.name == "nt":
+        # It quotes only a word with a space.
+        return subprocess.list2cmdline([f" {word}"]).replace(" ", "", 1)
+    return shlex.quote(word)
+
+
+def use_utf_8(stream: object) -> None:
+    """A pipe on Windows has a code page, in which most scripts cannot be written."""
+    if isinstance(stream, io.TextIOWrapper):
+        stream.reconfigure(encoding="utf-8", errors="surrogateescape")
 
 
 def counted(count: int, noun: str) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from treebank_qa.gate.verdicts import Verdict
 from treebank_qa.layers import LAYERS
 from treebank_qa.reporting.brief import Brief
 from treebank_qa.reporting.text import between, counted, percent
@@ -37,14 +38,30 @@ def tallies(brief: Brief) -> Iterator[str]:
     else:
         found = f"{counts.new:,} new, {counts.fixed:,} fixed, {counts.known:,} known{excused}"
         yield f"Since {brief.reference}: {found}."
+
+
+def changed_sentences(brief: Brief) -> str:
+    counts = brief.summary.counts
     damaged = any((check.name, check.state) == ("format", "failed") for check in brief.checks)
     changes = {
         "edited": counts.edited_sentences,
         "added": counts.added_sentences,
         "removed or damaged" if damaged else "removed": counts.removed_sentences,
     }
-    if changed := [f"{count:,} {how}" for how, count in changes.items() if count]:
-        yield f"Sentences: {', '.join(changed)}."
+    changed = [f"{count:,} {how}" for how, count in changes.items() if count]
+    return (
+        f"Sentences: {', '.join(changed)}." if changed else "No sentence's annotation has changed."
+    )
+
+
+def example(brief: Brief, verdict: Verdict) -> str:
+    found = verdict.example
+    return brief.site.at(found.file, found.line) + f" “{found.quote}”" * bool(found.quote)
+
+
+def unlisted(brief: Brief) -> Iterator[str]:
+    if count := brief.verdicts.unlisted:
+        yield f"Values that are judged one by one: {count:,}."
 
 
 def troubles(brief: Brief) -> Iterator[str]:

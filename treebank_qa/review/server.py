@@ -100,7 +100,8 @@ def _suspects(treebank: Treebank, settings: Settings) -> pd.DataFrame:
     from treebank_qa.detectors.parsebank import Parsebank
     from treebank_qa.detectors.pipeline import analyse
 
-    excuses = Excuses(treebank, load_exceptions(treebank.source))
+    exceptions, _ = load_exceptions(treebank.source)
+    excuses = Excuses(treebank, exceptions)
     with progress_bar() as progress:
         analysis = analyse(treebank, settings.inputs, progress=progress)
         found = dict(analysis.found)

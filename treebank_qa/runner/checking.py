@@ -149,11 +149,15 @@ class Checking:
 
     def _find_in_earlier(self, item: pytest.Item, run: Run) -> pd.DataFrame | None:
         """The whole item runs, so that a maintainer's fixtures see the earlier state too."""
-        if run.earlier is None or _by_models(item):
+        if run.earlier is None or _by_models(item) or run.is_about_the_change(check_name(item)):
             return None
         turn = self._take_turn(item, run, run.earlier)
         reports = runtestprotocol(item, log=False, nextitem=item.parent)  # type: ignore[arg-type]
-        return None if any(report.failed for report in reports) else turn.handed.table()
+        return (
+            None
+            if any(report.failed or report.skipped for report in reports)
+            else turn.handed.table()
+        )
 
     @pytest.hookimpl(wrapper=True, trylast=True)
     def pytest_runtest_setup(self, item: pytest.Item) -> Generator[None]:
@@ -233,7 +237,9 @@ class Checking:
             if opened.run:
                 brief = publish(opened.run, list(opened.results.values()), opened.node, stopped)
         brief = brief or publish_unchecked(self._plan, target, opened.problem)
-        brief = self._config.stash[BRIEFS][target.label] = replace(brief, refused=opened.refused)
+        brief = self._config.stash[BRIEFS][target.label] = replace(
+            brief, refused=opened.refused and not target.lost
+        )
         if self._handover:
             self._handover.put(brief)
         if self._plan.several:

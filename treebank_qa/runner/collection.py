@@ -12,9 +12,11 @@ from typing import Any
 
 import pytest
 
+from treebank_qa.corpus.discovery import Source
 from treebank_qa.errors import InputError
 from treebank_qa.runner.crashes import describe_crash
 from treebank_qa.runner.plan import Plan, Target
+from treebank_qa.state.home import state_folder
 from treebank_qa.state.settings import settings_file
 from treebank_qa.state.versioned import require_known
 
@@ -108,8 +110,9 @@ class TreebankNode(pytest.Collector):
         package = import_module(_BUILT_IN)
         folder = Path(next(iter(package.__path__)))
         names = [module.name for module in pkgutil.iter_modules(package.__path__)]
-        # Damage comes first, since it can be the cause of what the others find.
-        paths = [folder / f"{name}.py" for name in sorted(names, key=lambda n: n != "test_format")]
+        # Damage and accidents come first, since they can be the cause of what the others find.
+        first = ("test_format", "test_erased", "test_mass_changes")
+        paths = [folder / f"{name}.py" for name in dict.fromkeys([*first, *names])]
         own = self.target.own_checks if self.target.trusted else []
         for path in (*paths, *own):
             name = path.name if path in paths else f"checks/{path.name}"
@@ -150,6 +153,21 @@ class TreebankNode(pytest.Collector):
         if existing := self.existing:
             for name in self.target.settings.skip_checks:
                 require_known(settings_file(self.target.source), "check", name, existing)
+
+
+def possible_checks(source: Source) -> tuple[list[str], list[str]]:
+    """The built-in checks' names, and the names that a treebank's own checks start with."""
+    from treebank_qa.detectors.registry import DETECTORS  # Loads numba.
+
+    def functions(paths: Iterable[Path]) -> list[str]:
+        texts = (path.read_text(encoding="utf-8", errors="replace") for path in paths)
+        return [
+            name.replace("_", "-") for text in texts for name in re.findall(r"\btest_(\w+)", text)
+        ]
+
+    built_in = functions(Path(next(iter(import_module(_BUILT_IN).__path__))).glob("test_*.py"))
+    plain = [name for name in built_in if not any(d.startswith(f"{name}-") for d in DETECTORS)]
+    return [*plain, *DETECTORS], functions((state_folder(source) / "checks").glob("*.py"))
 
 
 def treebank_of(item: pytest.Item | None) -> TreebankNode | None:

@@ -12,6 +12,7 @@ import pytest
 from treebank_qa.errors import InputError
 from treebank_qa.reporting import folder, github, terminal
 from treebank_qa.reporting.brief import Brief
+from treebank_qa.reporting.one_step import change_commands
 from treebank_qa.runner import handover
 from treebank_qa.runner.checking import BRIEFS
 from treebank_qa.runner.options import to_repeat
@@ -60,11 +61,15 @@ class Concluding:
             if plan.several:
                 folder.write_overview(plan.out, self._briefs)
             if summary := os.environ.get("GITHUB_STEP_SUMMARY"):
-                github.append_summary(summary, self._briefs)
+                github.append_summary(summary, self._briefs, self._one_step())
         except InputError as error:
             self._faults.append(str(error))
         if session.exitstatus in _FINISHED:
             session.exitstatus = self._status() or session.exitstatus
+
+    def _one_step(self) -> list[tuple[str, str]]:
+        options = self._config.option
+        return change_commands(self._briefs, options.treebank, self._plan.since, self._repeat)
 
     def _status(self) -> pytest.ExitCode:
         briefs = [brief for brief in self._briefs if brief.summary.state != "unchecked"]
@@ -89,7 +94,11 @@ class Concluding:
                 terminalreporter.write_line(command)
         # A log keeps each finding on one line, to be searched.
         width = self._config.get_terminal_writer().fullwidth if sys.stdout.isatty() else None
-        self._show(terminal.screen(self._briefs, self._plan.out, self._faults, self._repeat, width))
+        self._show(
+            terminal.screen(
+                self._briefs, self._plan.out, self._faults, self._repeat, self._one_step(), width
+            )
+        )
 
     @pytest.hookimpl(wrapper=True, tryfirst=True, specname="pytest_sessionfinish")
     def pytest_sessionfinish_advise(self) -> Generator[None]:

@@ -1,9 +1,12 @@
 """Fitting pytest to a run on treebanks."""
 
+import sys
+
 import pytest
 
 from treebank_qa.errors import InputError
 from treebank_qa.reporting.folder import clear_reports, prepare_folder
+from treebank_qa.reporting.text import use_utf_8
 from treebank_qa.runner.plan import Plan, make_plan
 
 _MARKERS = (
@@ -20,6 +23,7 @@ def configure(config: pytest.Config) -> None:
         plan = _plan(config, prepare=not (is_worker or config.option.collectonly))
     except InputError as error:
         raise pytest.UsageError(str(error)) from error
+    use_utf_8(sys.stdout)
     for marker in _MARKERS:
         config.addinivalue_line("markers", marker)
     if config.args_source != config.ArgsSource.ARGS:

@@ -1,8 +1,12 @@
 """The options that the plugin adds to pytest. Every pytest run imports this file."""
 
+import os
 from argparse import ArgumentTypeError, Namespace
 
 import pytest
+
+ISOLATED = ("-c", os.devnull, "--rootdir=.", "--noconftest")
+"""Keep a repository's own `addopts` and `conftest.py`, which are for its tests, out of a run."""
 
 
 def add_options(parser: pytest.Parser) -> None:
@@ -16,8 +20,9 @@ def add_options(parser: pytest.Parser) -> None:
     option("-out", "Where the reports go. Default: reports/", "DIR")
     option("-accept", "Record the present state as the baseline.")
     option("-since", "Compare with a git revision or a folder, not the baseline.", "REV_OR_DIR")
+    option("-tracked", "Leave out the files that git does not track.")
     option("-ceiling", "Fail if the estimated error rate is above this.", "PERCENT", type=_share)
-    option("-validator", "Also run UD's official validator.")
+    option("-validator", "Run UD's validator on every sentence, with the language's lists.")
     option("-own-checks", "Run a treebank's own checks, which are code, from outside it too.")
     option("-thorough", "Add a pretrained encoder's evidence. Downloads it on first use.")
     option("-encoder", "The thorough mode, with this encoder.", "NAME_OR_FOLDER")
@@ -40,7 +45,16 @@ def wanted(config: pytest.Config) -> bool:
 def to_repeat(options: Namespace) -> list[str]:
     """The options that a later command needs, to have the same checks."""
     words = []
-    for name in ("since", "validator", "own-checks", "thorough", "encoder", "parsebank", "sister"):
+    for name in (
+        "since",
+        "tracked",
+        "validator",
+        "own-checks",
+        "thorough",
+        "encoder",
+        "parsebank",
+        "sister",
+    ):
         value = getattr(options, f"treebank_{name.replace('-', '_')}")
         for one in filter(None, value if isinstance(value, list) else [value]):
             words.append(f"--treebank-{name}" + ("" if one is True else f"={one}"))

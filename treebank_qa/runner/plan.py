@@ -7,10 +7,16 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from treebank_qa.corpus.discovery import Source, find_sources
+from treebank_qa.corpus.discovery import Source, files_below, find_sources, pooled
 from treebank_qa.detectors.inputs import DEFAULT_ENCODER
 from treebank_qa.errors import InputError
-from treebank_qa.state.home import is_ud_release, repository_of, state_folder
+from treebank_qa.gate import git
+from treebank_qa.gate.baseline import load_baseline
+from treebank_qa.gate.earlier import Since, lost_members
+from treebank_qa.gate.exceptions import load_exceptions
+from treebank_qa.gate.excused_changes import ExcusedKeys
+from treebank_qa.gate.pending import lost_treebank
+from treebank_qa.state.home import is_ud_release, repository_of, state_folder, usual_state_folder
 from treebank_qa.state.settings import Settings, load_settings
 
 
@@ -24,6 +30,9 @@ class Target:
     """Its own checks may run."""
     problem: str | None = None
     """Why it cannot be checked, if that is plain before it is read."""
+    lost: bool = False
+    """The release no longer has it. Its `source` has the release's folder, and no files."""
+    notes: tuple[str, ...] = ()
 
     @property
     def own_checks(self) -> list[Path]:
@@ -38,6 +47,8 @@ class Plan:
     out_is_default: bool
     since: str | None
     accept: bool
+    in_release: bool
+    """It was given several treebanks, even if all but one are gone."""
 
     @property
     def several(self) -> bool:
@@ -53,24 +64,80 @@ def make_plan(options: Namespace, started_in: Path) -> Plan:
             raise InputError(
                 f"--treebank-accept records the present state; drop --treebank-{other}"
             )
-    found = [
-        source for path in options.treebank for source in find_sources(_path(started_in, path))
-    ]
+    since = Since(options.treebank_since, started_in) if options.treebank_since else None
+    found: list[Source] = []
+    lost: list[Source] = []
+    for path in (_path(started_in, typed) for typed in options.treebank):
+        found += (sources := find_sources(path))
+        if since and path.is_dir():
+            lost += [Source(name, path, ()) for name in lost_members(path, sources, since)]
     overrides = _overrides(options, started_in)
+    if since:
+        overrides["elsewhere"] = (since.path,)
     targets: dict[str, Target] = {}
-    for source in dict.fromkeys(found):
+    for source in dict.fromkeys([*found, *(source for source in lost if not _is_excused(source))]):
         label = _label(source.name, set(targets))
         trusted = options.treebank_own_checks or _is_home(source, started_in)
         try:
+            if source in lost:
+                raise InputError(f"{options.treebank_since} has this treebank, but it is gone")
             settings = replace(load_settings(source), **overrides)
             target = Target(label, settings.narrow(source), settings, trusted)
+            if options.treebank_tracked:
+                target = _tracked(target)
+            if not (since or options.treebank_accept):
+                target = _as_in_version_1(target)
         except InputError as error:
-            target = Target(label, source, Settings(**overrides), trusted, str(error))
+            target = Target(
+                label, source, Settings(**overrides), trusted, str(error), source in lost
+            )
         targets[label.casefold()] = target
     listed = tuple(targets.values())
     given = options.treebank_out
     out = _path(started_in, given) if given else _default_out(listed, started_in)
-    return Plan(listed, started_in, out, not given, options.treebank_since, options.treebank_accept)
+    return Plan(
+        listed,
+        started_in,
+        out,
+        not given,
+        options.treebank_since,
+        options.treebank_accept,
+        len({*found, *lost}) > 1,
+    )
+
+
+def _is_excused(lost: Source) -> bool:
+    excused = ExcusedKeys(lost, load_exceptions(lost)[1])
+    return excused.reasons(lost_treebank(lost.name).keys)[0] is not None
+
+
+def _tracked(target: Target) -> Target:
+    source = target.source
+    tracked = git.in_index(source.folder)
+    files = (
+        pooled(file for file in files_below(source.folder) if file in tracked)
+        if source.whole_folder
+        else source.files
+    )
+    return replace(target, source=target.settings.narrow(replace(source, files=files)))
+
+
+def _as_in_version_1(target: Target) -> Target:
+    """Version 1 left out the subfolders beside a folder's own files, so its baseline lacks them."""
+    own = tuple(file for file in target.source.files if "/" not in file)
+    if not 0 < len(own) < len(target.source.files) or not (
+        baseline := load_baseline(target.source)
+    ):
+        return target
+    sentences = baseline.sentences
+    if (
+        sentences.empty
+        or (sentences["words"] != "").any()
+        or sentences["file"].str.contains("/").any()
+    ):
+        return target
+    note = "The baseline is of version 1, so the files in subfolders are left out until you accept."
+    return replace(target, source=replace(target.source, files=own), notes=(note,))
 
 
 def _path(started_in: Path, typed: str) -> Path:
@@ -111,7 +178,7 @@ def _default_out(targets: tuple[Target, ...], started_in: Path) -> Path:
     for target in targets:
         source = target.source
         if len(targets) == 1 or source.folder.resolve() == started_in.resolve():
-            own = state_folder(source) / "reports" if is_ud_release(source) else None
+            own = usual_state_folder(source) / "reports" if is_ud_release(source) else None
             if (chosen := target.settings.reports or own) and _is_writable(chosen):
                 return chosen
     return started_in / "reports"

@@ -7,6 +7,7 @@ from urllib.parse import quote
 
 from treebank_qa.errors import InputError
 from treebank_qa.gate.baseline import baseline_file
+from treebank_qa.gate.pending import Pending, lost_treebank
 from treebank_qa.reporting import folder
 from treebank_qa.reporting.brief import Brief, brief_of
 from treebank_qa.reporting.outcome import CheckResult, Summary
@@ -27,17 +28,25 @@ def publish(run: Run, results: Sequence[CheckResult], node: TreebankNode, stoppe
         results.append(CheckResult("the rest", "", "error", "the run was stopped"))
     outcome = run.outcome(results, partial)
     stale = run.stale_exceptions(outcome, node.existing)
-    brief = brief_of(outcome, run.site, target.label, f"{quote(target.label)}/{folder.PAGE}", stale)
-    if plan.accept and outcome.passed:
-        run.accept(whole=partial is None)
-        brief = replace(brief, accepted=baseline_file(target.source))
+    link = f"{quote(target.label)}/{folder.PAGE}"
+    brief = brief_of(outcome, run.site, target.label, link, stale, run.pending(outcome))
+    brief = replace(brief, existing=node.existing, unused_changes=run.unused_changes())
+    # The baseline is replaced last, so that a run which fails has accepted nothing.
     folder.write_reports(plan.folder_of(target), outcome, run.site, target.label)
+    if plan.accept and outcome.passed:
+        skipped = [result.name for result in results if result.state == "skipped"]
+        with_sentences = run.accept(partial is None, skipped)
+        brief = replace(
+            brief, accepted=baseline_file(target.source), only_findings=not with_sentences
+        )
     return brief
 
 
 def publish_unchecked(plan: Plan, target: Target, reason: str, broken: bool = True) -> Brief:
     summary = Summary(target.source.name, "broken" if broken else "unchecked", reason)
     brief = Brief(target.label, Site(target.source, plan.started_in), summary)
+    if target.lost:
+        brief = replace(brief, pending=Pending(lost_treebank(target.source.name)), acceptable=True)
     with suppress(InputError):  # The terminal still gives the first cause, and no report is left.
         folder.write_unchecked(plan.folder_of(target), brief)
     return brief

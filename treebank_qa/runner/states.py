@@ -11,9 +11,15 @@ from treebank_qa.corpus.reader import read_treebank
 from treebank_qa.corpus.treebank import Treebank
 from treebank_qa.detectors.analysis import Analysis
 from treebank_qa.detectors.inputs import Inputs
+from treebank_qa.gate.baseline import Baseline, load_baseline
+from treebank_qa.gate.comparison import Comparison
 from treebank_qa.gate.earlier import Since, earlier_treebank
+from treebank_qa.gate.keys import sentence_keys
+from treebank_qa.gate.reference import earlier_reference
+from treebank_qa.gate.restoring import baseline_reference
 from treebank_qa.progress import Progress, unwatched
 from treebank_qa.runner.plan import Plan, Target
+from treebank_qa.state.settings import Settings
 
 if TYPE_CHECKING:
     from conllu import TokenList
@@ -71,12 +77,37 @@ def earlier_of(target: Target, since: Since | None) -> Iterator[Treebank | None]
             yield earlier
 
 
+def compared(
+    treebank: Treebank,
+    settings: Settings,
+    name: str | None,
+    earlier: Treebank | None,
+    baseline: Baseline | None,
+) -> Comparison | None:
+    """With the earlier state of this name, or else with the baseline."""
+    if not (earlier or baseline):
+        return None
+    sentences, reference = sentence_keys(treebank), None
+    if earlier and name:
+        reference = earlier_reference(name, earlier, treebank, sentences)
+    elif baseline:
+        included = settings.included(treebank.source.folder, baseline.sentences["file"].unique())
+        reference = baseline_reference(baseline, treebank, sentences, included)
+    return Comparison(treebank, sentences, reference) if reference else None
+
+
 def since_of(plan: Plan) -> Since | None:
-    return Since(plan.since, plan.started_in, plan.several) if plan.since else None
+    return Since(plan.since, plan.started_in, plan.in_release) if plan.since else None
 
 
 def read_and_analyse(target: Target, since: Since | None) -> Analysed:
     """A job for a cluster's worker."""
     treebank = read_treebank(target.source)
     with earlier_of(target, since) as earlier:
+        if since is None and (
+            comparison := compared(
+                treebank, target.settings, None, None, load_baseline(target.source)
+            )
+        ):
+            earlier = comparison.earlier
         return treebank, analysis_of(treebank, target.settings.inputs, earlier)

@@ -1,5 +1,6 @@
 """A treebank's `settings.toml`. Settings never run anything and never name a host."""
 
+import os
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
@@ -10,7 +11,7 @@ from treebank_qa.corpus.discovery import Source
 from treebank_qa.detectors.inputs import Inputs
 from treebank_qa.errors import InputError
 from treebank_qa.layers import LAYERS
-from treebank_qa.state.home import state_folder
+from treebank_qa.state.home import require_one_state_folder, state_folder
 from treebank_qa.state.versioned import place_of, read_toml, require_known, unknown
 
 VERSION = 1
@@ -40,22 +41,32 @@ class Settings:
     scheduler: str | None = None
     ceiling: float | None = None
     encoder: str | None = None
+    elsewhere: tuple[Path, ...] = ()
+    """Subfolders that are no part of the treebank, like the copy that it is compared with."""
 
     @property
     def inputs(self) -> Inputs:
         return Inputs(self.dictionary, self.votes, self.dependency_context, self.encoder)
 
-    def included(self, files: Iterable[str]) -> tuple[str, ...]:
-        return tuple(f for f in files if not any(fnmatchcase(f, glob) for glob in self.exclude))
+    def included(self, folder: Path, files: Iterable[str]) -> tuple[str, ...]:
+        """Less the excluded files, and those in subfolders that are other inputs of the run."""
+        inputs = [*self.votes, *self.parsebank, *self.sisters, *self.elsewhere]
+        below = [Path(os.path.normpath(path)) for path in inputs]
+        below = [path for path in below if folder in path.parents]
+        return tuple(
+            file
+            for file in files
+            if not any(fnmatchcase(file, glob) for glob in self.exclude)
+            if "/" not in file or not any((folder / file).is_relative_to(path) for path in below)
+        )
 
     def narrow(self, source: Source) -> Source:
-        """A folder's files less the excluded ones. A file that was asked for by name stays."""
-        if not (source.whole_folder and self.exclude):
+        """A folder's `included` files. A file that was asked for by name stays."""
+        if not (source.whole_folder and source.files):
             return source
-        kept = self.included(source.files)
-        narrowed = replace(source, files=kept)
-        if not kept or state_folder(narrowed) != state_folder(source):
-            raise InputError(f"{settings_file(source)}: 'exclude' leaves out the whole treebank")
+        narrowed = replace(source, files=self.included(source.folder, source.files))
+        if not narrowed.files:
+            raise InputError(f"{settings_file(source)}: the settings leave out the whole treebank")
         return narrowed
 
 
@@ -64,6 +75,7 @@ def settings_file(source: Source) -> Path:
 
 
 def load_settings(source: Source) -> Settings:
+    require_one_state_folder(source)
     path = settings_file(source)
     if not path.exists():
         return Settings()

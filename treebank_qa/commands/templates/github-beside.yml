@@ -24,3 +24,13 @@ jobs:
           path: "TREEBANK_PATH"
           since: origin/master
           options: --treebank-own-checks
+  # GitHub switches a schedule off after 60 days without activity. Enabling it counts the days anew.
+  keep-scheduled:
+    if: github.event_name == 'schedule'
+    runs-on: ubuntu-latest
+    permissions:
+      actions: write
+    steps:
+      - run: gh api --method PUT "repos/$GITHUB_REPOSITORY/actions/workflows/treebank-qa.yml/enable"
+        env:
+          GH_TOKEN: ${{ github.token }}

@@ -7,10 +7,10 @@ treebank-qa:
     GIT_DEPTH: "0"
     TREEBANK: "TREEBANK_PATH"
   before_script:
-    - pip install "treebank-qa[validator] @ git+$TREEBANK_QA_URL"
+    - pip install "treebank-qa @ git+$TREEBANK_QA_URL"
   script:
     - since="${CI_MERGE_REQUEST_TARGET_BRANCH_SHA:-$CI_MERGE_REQUEST_DIFF_BASE_SHA}"
-    - pytest --treebank="$TREEBANK" --treebank-since="$since" --treebank-out=reports
+    - treebank-qa gate --treebank="$TREEBANK" --treebank-since="$since" --treebank-out=reports
   artifacts:
     when: always
     paths: [reports/]

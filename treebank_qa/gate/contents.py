@@ -1,0 +1,57 @@
+"""What words carry besides their layers, by name, so that its loss can be seen."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from treebank_qa.corpus.treebank import Treebank
+from treebank_qa.hashing import Ints, join
+from treebank_qa.layers import BLANK, COLUMNS
+
+MISC_PREFIX = "MISC "
+
+_STANDARD_COMMENT = re.compile(
+    r"^#\s*(sent_id|text(?:_\w+)?|translit|parallel_id|newdoc|newpar)\b", re.MULTILINE
+)
+
+
+def contents(treebank: Treebank) -> pd.DataFrame:
+    """A `row` and a `name` for each thing. What a token or a sentence has is on its first word."""
+    tokens, extras = treebank.multiword_tokens, treebank.extras
+    empty_nodes = extras.loc[extras.index.difference(tokens.index), "sentence"].to_numpy(int)
+    rows_by_name = {
+        "multiword tokens": tokens["first"].to_numpy(),
+        "empty nodes": treebank.starts[empty_nodes],
+        "enhanced relations": _enhanced(treebank),
+    }
+    for column in treebank.words.columns.difference(["sentence", "file", "line", *COLUMNS]):
+        rows_by_name[f"column {column.upper()}"] = np.flatnonzero(~treebank.blank(column))
+    tables = [pd.DataFrame({"row": rows, "name": name}) for name, rows in rows_by_name.items()]
+    rows = np.flatnonzero(~treebank.blank("misc"))
+    misc = pd.Series([*treebank.texts("misc", rows), *tokens["misc"]], [*rows, *tokens["first"]])
+    names = {cell: _misc_names(cell) for cell in misc.unique()}
+    comments = [_comment_names(text) for text in treebank.sentences["comments"].tolist()]
+    for listed in (misc.map(names), pd.Series(comments, treebank.starts)):
+        named = listed.explode().dropna()
+        tables.append(pd.DataFrame({"row": named.index.to_numpy(int), "name": named.to_numpy()}))
+    return pd.concat(tables).astype({"name": object}).drop_duplicates(ignore_index=True)
+
+
+def _misc_names(misc: str) -> list[str]:
+    items = [item.partition("=") for item in misc.split("|") if item != BLANK]
+    return [MISC_PREFIX + name if sign else "MISC" for name, sign, _ in items]
+
+
+def _comment_names(comments: str) -> list[str]:
+    return [f"# {name}" for name in _STANDARD_COMMENT.findall(comments)]
+
+
+def _enhanced(treebank: Treebank) -> Ints:
+    """The words whose DEPS is more than a copy of the basic arc."""
+    columns = ("head", "deprel", "deps")
+    kinds, _ = pd.factorize(join(*map(treebank.numbers, columns)))
+    examples = np.unique(kinds, return_index=True)[1]
+    arcs = zip(*(treebank.texts(column, examples) for column in columns), strict=True)
+    enhanced = [deps not in (BLANK, f"{head}:{deprel}") for head, deprel, deps in arcs]
+    return np.flatnonzero(np.array(enhanced)[kinds])
