@@ -1,10 +1,10 @@
 import pytest
 
-from treebank_qa.gate.change import Change
+from treebank_qa.gate.change import Change, required
 from treebank_qa.runner.fixtures import ExpectNone
 
 
 @pytest.mark.rule
-def test_mass_changes(change: Change, expect_none: ExpectNone) -> None:
+def test_mass_changes(change: Change | None, expect_none: ExpectNone) -> None:
     """A change of many words keeps to what the earlier treebank did, and loses nothing."""
-    expect_none(change.findings("mass-changes"))
+    expect_none(required(change).findings("mass-changes"))

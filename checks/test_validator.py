@@ -2,16 +2,17 @@ import pytest
 
 from treebank_qa.corpus.treebank import Treebank
 from treebank_qa.detectors.validator import validator_findings
+from treebank_qa.gate.change import Change, required
 from treebank_qa.runner.fixtures import ExpectNone
 from treebank_qa.state.settings import Settings
 
 
 @pytest.mark.rule
 def test_validator(
-    treebank: Treebank, settings: Settings, request: pytest.FixtureRequest, expect_none: ExpectNone
+    treebank: Treebank, settings: Settings, change: Change | None, expect_none: ExpectNone
 ) -> None:
     """UD's official validator finds no error."""
     if settings.validator:
         expect_none(validator_findings(treebank, settings.language))
     else:
-        expect_none(request.getfixturevalue("change").violations.new())
+        expect_none(required(change).violations.new())

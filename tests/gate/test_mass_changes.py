@@ -41,7 +41,7 @@ ACCIDENTS = {
         EXAMPLE, {"lemma": "the"}, upos="PRON", xpos="PRP"
     ),
     "no word has obl:unmarked any more": swept(EXAMPLE, {"deprel": "obl:unmarked"}, deprel="obl"),
-    "HEAD of punct": swept(EXAMPLE, {"form": "."}, head=lambda word: str(int(word["id"]) - 1)),
+    "HEAD of “.”": swept(EXAMPLE, {"form": "."}, head=lambda word: str(int(word["id"]) - 1)),
     "no word has Definite any more": re.sub(r"Definite=\w+\|", "", EXAMPLE),
     "FEATS of NOUN: Number": swept(EXAMPLE, NOUNS, feats="_"),
     "LEMMA of NOUN": swept(EXAMPLE, {"xpos": "NNS"}, lemma=lambda word: word["form"]),
@@ -139,7 +139,7 @@ def test_joined_sentences_are_not_lost_and_keep_their_old_errors(desk):
             )
         return "\n".join(map("\t".join, words + lines)) + "\n\n"
 
-    old = re.sub("(?m)^#.*\n", "", without(slipped(EXAMPLE), "deps", "misc"))
+    old = re.sub(r"(?m)^(#|\d+-).*\n", "", without(slipped(EXAMPLE), "deps", "misc"))
     sentences = [f"{block}\n\n" for block in old.strip().split("\n\n")]
     new = "".join([*map(joined, sentences[0:16:2], sentences[1:16:2]), *sentences[16:]])
     result = desk.gate(old, new)

@@ -23,7 +23,11 @@ def test_an_edit_fails_with_its_old_value_and_its_undoing_counts_as_fixed(desk):
 
 def test_a_corrected_spelling_does_not_fail_the_sentence_s_old_errors(desk):
     desk.write("old/a.conllu", slipped(EXAMPLE))
-    desk.write("new/a.conllu", edited(slipped(EXAMPLE), QUAY - 6, form="sister", lemma="sister"))
+    respelt = edited(slipped(EXAMPLE), QUAY - 6, form="sister", lemma="sister")
+    desk.write(
+        "new/a.conllu",
+        respelt.replace("Her brother mends the nets on", "Her sister mends the nets on", 1),
+    )
     assert desk.check("--treebank-since=old", path="new").status == 0
 
 

@@ -39,7 +39,7 @@ def test_checks_are_listed_and_selected_by_name_and_marker(desk):
     assert listed()[0] == "test_format"
     assert listed("-k", "nuclei-lemma") == ["test_nuclei[lemma]"]
     assert sorted(listed(*RULES) + listed("-m", "statistical")) == sorted(listed())
-    assert "test_validator" in set(listed("--treebank-validator")) - set(listed())
+    assert "test_ceiling" in set(listed("--treebank-ceiling=5%")) - set(listed())
 
 
 def test_stopping_early_and_rerunning_the_failed_give_partial_reports(desk):

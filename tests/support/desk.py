@@ -15,6 +15,7 @@ from xml.etree import ElementTree
 import pytest
 
 from treebank_qa.cli import main
+from treebank_qa.detectors import validator
 from treebank_qa.layers import COLUMNS
 
 ROOT = Path(__file__).parents[2]
@@ -187,6 +188,22 @@ def _plain_environment():
     with pytest.MonkeyPatch.context() as patch:
         for name in ("GITHUB_ACTIONS", "GITHUB_STEP_SUMMARY", "PYTEST_ADDOPTS"):
             patch.delenv(name, raising=False)
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _validator_answers_once():
+    """It takes long to start, and many tests give it the same sentences."""
+    run, answers = validator._run, {}
+
+    def remembering(folder, files, options):
+        question = (*options, *(Path(folder, str(n)).read_bytes() for n in range(files)))
+        if question not in answers:
+            answers[question] = run(folder, files, options)
+        return answers[question]
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(validator, "_run", remembering)
         yield
 
 

@@ -76,7 +76,9 @@ def universal_violations(treebank: Treebank, sentences: Ints) -> pd.DataFrame:
     damage = pd.DataFrame(
         [(d.file, d.line) for d in treebank.damage if d.kind != "sent-id"], columns=["file", "line"]
     )
-    sentences = np.setdiff1d(sentences, sentences_of(treebank, damage))
+    # The validator crashes on a word without a tag. Such sentences are for other checks to report.
+    untagged = treebank.numbers("sentence")[treebank.blank("upos")]
+    sentences = np.setdiff1d(sentences, np.union1d(untagged, sentences_of(treebank, damage)))
     batches = [
         sentences[at : at + _SENTENCES_AT_ONCE]
         for at in range(0, len(sentences), _SENTENCES_AT_ONCE)
@@ -111,7 +113,12 @@ def unpermitted_labels(labels: Sequence[tuple[str, str]], language: str) -> set[
 def _validate(treebank: Treebank, sentences: Ints) -> list[tuple[object, ...]]:
     with TemporaryDirectory(prefix="treebank-qa-") as folder:
         places = _write(treebank, sentences, Path(folder, "0"))
-        printed = _run(folder, 1, _UNIVERSAL)
+        try:
+            printed = _run(folder, 1, _UNIVERSAL)
+        except InputError:  # Its rules of level 3 crash on some data that level 2 rejects.
+            printed = _run(folder, 1, ["--lang=ud", "--level=2"])
+            if not _INCIDENT.search(printed):
+                raise
     return [
         (
             *places[int(found["line"]) - 1],

@@ -10,6 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from treebank_qa.detectors.findings import Finding, pool, rule_findings
+from treebank_qa.errors import NotApplicable
 from treebank_qa.gate import thresholds
 from treebank_qa.gate.changed_values import JUDGED_COLUMNS, changed_values
 from treebank_qa.gate.comparison import Comparison
@@ -51,7 +52,7 @@ class Change:
 
     @cached_property
     def values(self) -> pd.DataFrame:
-        """`changed_values`, with the `reason` of each one's excuse; if several, `with_precedents`."""
+        """`changed_values` with the `reason` of their excuses; if several, `with_precedents`."""
         values = changed_values(self.comparison, JUDGED_COLUMNS)
         if len(values) and ERASED not in self._settings.skip_checks:
             erased = self._losses.erased
@@ -176,6 +177,12 @@ class Change:
         added = comparison.now.loc[comparison.added_sentences | unpaired, "annotation"]
         masses = [change.keys for change in self.mass_changes]
         return np.concatenate([self.values["key"], added, *masses])
+
+
+def required(change: Change | None) -> Change:
+    if change is None:
+        raise NotApplicable("there is no earlier state to compare with")
+    return change
 
 
 def _finding(change: MassChange) -> Finding:

@@ -117,7 +117,7 @@ def change_exceptions(
         head, written = _split(read_merged(path) if path.exists() else _HEADER)
         for entry in written.keys() & {*remove, *added}:
             loose = _LOOSE_COMMENTS.search(written.pop(entry))
-            head += f"\n{loose[1]}" if loose else ""
+            head = f"{head.rstrip()}\n\n{loose[1]}" if loose and loose[1].strip() else head
         written |= added
         if any(isinstance(entry, ExcusedChange) for entry in written):
             document = tomlkit.parse(head)

@@ -24,7 +24,7 @@ class LanguageLists:
         self._language = language or min(comparison.treebank.source.languages, default=None)
 
     def mends(self, values: pd.DataFrame) -> Mask:
-        """Per changed value: a feature or a subtype that is not permitted gives way to one that is."""
+        """Per value: a feature or subtype that is not permitted goes, and none such comes."""
         column = values["column"].to_numpy()
         mends = np.zeros(len(values), bool)
         if not (self._language and np.isin(column, ["feats", "deprel"]).any()):

@@ -12,7 +12,7 @@ from treebank_qa.gate.contents import contents
 from treebank_qa.gate.remnants import remnants
 from treebank_qa.hashing import Ints, Mask
 
-UNKNOWN = "\t"
+UNKNOWN = "\n"
 """Starts a form or a lemma of which a baseline has only a digest. No real one can."""
 
 

@@ -88,8 +88,8 @@ def _treebank(
     rows = np.flatnonzero(former_row >= 0)
     lengths = np.bincount(codes["sentence"])
     starts, sentence = np.cumsum(lengths) - lengths, codes["sentence"].to_numpy()
-    cells: dict[str, Any] = {"head": codes["head"].to_numpy()}
-    cells["id"] = np.arange(len(codes)) - starts[sentence] + 1
+    cells: dict[str, Any] = {"head": codes["head"].to_numpy(np.int32)}
+    cells["id"] = (np.arange(len(codes)) - starts[sentence] + 1).astype(np.int32)
     kinds, numbers = pd.factorize(codes["analysis"])
     for column in ("upos", "xpos", "feats", "deprel"):
         labels = np.array([getattr(analyses[number], column) for number in numbers], object)

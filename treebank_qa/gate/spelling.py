@@ -22,6 +22,7 @@ _LAYERED = re.compile(r"(.+)\[(.+)\]")
 _LONG_LABEL = 10
 _OPEN_TAGSET = 0.1
 """With this share of tags used once, a tag one letter from another is just the next rare tag."""
+_WORDS_PER_NEW_TAG = 20_000
 _UD_SHARE = 0.98
 
 
@@ -56,6 +57,12 @@ class Labels:
             if likelier and other != label and _is_near(label, other, exact_letters):
                 return other
         return None
+
+    @property
+    def has_whole_tagset(self) -> bool:
+        """By the XPOS tags that it uses once, few new words will need one that it lacks."""
+        uses = self.uses["xpos"]
+        return (list(uses.values()).count(1) + 1) * _WORDS_PER_NEW_TAG < uses.total()
 
     @cached_property
     def _is_open_tagset(self) -> bool:
@@ -93,6 +100,9 @@ def misspellings(comparison: Comparison, earlier: Labels) -> Iterator[Finding]:
                 continue
             wrong = {cell for cell in set(cells) if (kind, label) in labels_in(column, cell)}
             found = rows[pd.Index(cells, dtype=object).isin(wrong)]
+            if column == "xpos" and not (earlier.has_whole_tagset or _is_typing_slip(label, meant)):
+                # New text brings new tags, and tags of one family differ by a letter.
+                found = found[comparison.aligned[found] & ~comparison.filled(column)[found]]
             name = kind[1:] + "=" if kind.startswith("=") else ""
             message = (
                 f"{column.upper()} {name}{label} is new here, and nearly {name}{meant}, "
@@ -120,6 +130,11 @@ def _is_standard(kind: str, label: str) -> bool:
     if kind.startswith("="):
         return label in inventory.FEATURES.get(kind[1:].partition("[")[0], ())
     return label in {"upos": inventory.TAGS, "misc": inventory.MISC_NAMES}.get(kind, ())
+
+
+def _is_typing_slip(label: str, other: str) -> bool:
+    """The same letters, but for their case, order or doubling."""
+    return set(label.strip().casefold()) == set(other.casefold())
 
 
 def _is_near(label: str, other: str, exact_letters: bool) -> bool:

@@ -101,8 +101,9 @@ class Sweeps:
         for (feature, old), uses in labelled.groupby(["feature", "old"], sort=False):
             name, left = spell(str(feature), str(old)), uses["kept"].iat[0]
             coarser = uses["new"].isin([BLANK, str(old).partition(":")[0]]).any()
-            # A label that was on a few words of a kind, against nearly all others, was a stray.
-            stray = uses["new_share"].mean() >= _MOSTLY and not coarser
+            # Where like words have the new label, the old one had only strayed to these.
+            stray = uses["new_share"].mean() >= _MOSTLY or (left and _is_clean_up(uses, False))
+            stray = stray and not coarser
             if len(uses) >= max(thresholds.MANY_WORDS, _MOSTLY * (len(uses) + left)) and not stray:
                 return (
                     f"only {left:,} of {name} are left" if left else f"no word has {name} any more"

@@ -1,5 +1,6 @@
 """Whether a changed value only adds, repairs an invalid one, or is invalid itself."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 import pandas as pd
@@ -69,7 +70,9 @@ class Validity:
 
     def respellings(self, kind: str, label: str) -> Iterator[str]:
         """The labels that this earlier one is a near-spelling of, and that have gained uses."""
-        then, now = (labels.uses.get(kind, {}) for labels in (self._earlier, self._present))
+        then, now = (
+            labels.uses.get(kind, Counter[str]()) for labels in (self._earlier, self._present)
+        )
         for meant in (
             self._earlier.intended(kind, label),
             self._present.intended(kind, label, only_standard=True),

@@ -57,8 +57,9 @@ def verdicts(
     if len(others) <= MOST_VALUES:
         values = pd.concat([values, others])
     cells, edits = values.groupby(["row", "column"]), edits.set_index(["row", "layer"])
-    few = cells if cells.ngroups <= MOST_VALUES else []
-    listed = [_on_value(change, cell, findings, edits, analysis) for _, cell in few]
+    listed = []
+    if cells.ngroups <= MOST_VALUES:
+        listed = [_on_value(change, cell, findings, edits, analysis) for _, cell in cells]
     return Verdicts(
         tuple(_on_mass(mass, findings) for mass in change.mass_changes),
         tuple(sorted(listed, key=lambda verdict: _ORDER.index(verdict.word))),

@@ -9,7 +9,6 @@ import pytest
 from treebank_qa.cluster import Workers
 from treebank_qa.corpus.treebank import Treebank
 from treebank_qa.detectors.analysis import Analysis
-from treebank_qa.errors import NotApplicable
 from treebank_qa.gate.change import Change
 from treebank_qa.gate.comparison import Comparison
 from treebank_qa.runner.checking import CHECKING, Turn
@@ -63,11 +62,9 @@ def comparison(_turn: Turn) -> Comparison | None:
 
 
 @pytest.fixture
-def change(_turn: Turn) -> Change:
-    """What the gate makes of the change since the reference. With none, the check is skipped."""
-    if _turn.on_earlier or _turn.run.change is None:
-        raise NotApplicable("there is no earlier state to compare with")
-    return _turn.run.change
+def change(_turn: Turn) -> Change | None:
+    """What the gate makes of the change since the reference, if there is one."""
+    return None if _turn.on_earlier else _turn.run.change
 
 
 @pytest.fixture

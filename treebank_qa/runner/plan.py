@@ -7,17 +7,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from treebank_qa.corpus.discovery import Source, files_below, find_sources, pooled
+from treebank_qa.corpus.discovery import Source, find_sources
 from treebank_qa.detectors.inputs import DEFAULT_ENCODER
 from treebank_qa.errors import InputError
-from treebank_qa.gate import git
-from treebank_qa.gate.baseline import load_baseline
-from treebank_qa.gate.earlier import Since, lost_members
-from treebank_qa.gate.exceptions import load_exceptions
-from treebank_qa.gate.excused_changes import ExcusedKeys
-from treebank_qa.gate.pending import lost_treebank
 from treebank_qa.state.home import is_ud_release, repository_of, state_folder, usual_state_folder
 from treebank_qa.state.settings import Settings, load_settings
+
+_SUBFOLDERS = "The baseline is of version 1, so files in subfolders are left out until you accept."
 
 
 @dataclass(frozen=True)
@@ -64,29 +60,36 @@ def make_plan(options: Namespace, started_in: Path) -> Plan:
             raise InputError(
                 f"--treebank-accept records the present state; drop --treebank-{other}"
             )
-    since = Since(options.treebank_since, started_in) if options.treebank_since else None
-    found: list[Source] = []
-    lost: list[Source] = []
-    for path in (_path(started_in, typed) for typed in options.treebank):
-        found += (sources := find_sources(path))
-        if since and path.is_dir():
-            lost += [Source(name, path, ()) for name in lost_members(path, sources, since)]
+    paths = [_path(started_in, typed) for typed in options.treebank]
+    by_path = {path: find_sources(path) for path in paths}
+    # A wrong path is refused before pandas is loaded.
+    from treebank_qa.gate.earlier import Since
+    from treebank_qa.runner import selecting
+
     overrides = _overrides(options, started_in)
-    if since:
+    lost: dict[Source, bool] = {}
+    if options.treebank_since:
+        since = Since(options.treebank_since, started_in)
         overrides["elsewhere"] = (since.path,)
+        for path in filter(Path.is_dir, by_path):
+            lost |= selecting.lost_treebanks(path, by_path[path], since)
+    found = dict.fromkeys(source for sources in by_path.values() for source in sources)
     targets: dict[str, Target] = {}
-    for source in dict.fromkeys([*found, *(source for source in lost if not _is_excused(source))]):
+    for source in [*found, *(source for source, excused in lost.items() if not excused)]:
         label = _label(source.name, set(targets))
         trusted = options.treebank_own_checks or _is_home(source, started_in)
         try:
             if source in lost:
                 raise InputError(f"{options.treebank_since} has this treebank, but it is gone")
             settings = replace(load_settings(source), **overrides)
-            target = Target(label, settings.narrow(source), settings, trusted)
-            if options.treebank_tracked:
-                target = _tracked(target)
-            if not (since or options.treebank_accept):
-                target = _as_in_version_1(target)
+            whole = chosen = settings.narrow(
+                selecting.tracked(source) if options.treebank_tracked else source
+            )
+            if not (options.treebank_since or options.treebank_accept):
+                chosen = selecting.as_in_version_1(whole)
+            target = Target(
+                label, chosen, settings, trusted, notes=(_SUBFOLDERS,) * (chosen != whole)
+            )
         except InputError as error:
             target = Target(
                 label, source, Settings(**overrides), trusted, str(error), source in lost
@@ -104,40 +107,6 @@ def make_plan(options: Namespace, started_in: Path) -> Plan:
         options.treebank_accept,
         len({*found, *lost}) > 1,
     )
-
-
-def _is_excused(lost: Source) -> bool:
-    excused = ExcusedKeys(lost, load_exceptions(lost)[1])
-    return excused.reasons(lost_treebank(lost.name).keys)[0] is not None
-
-
-def _tracked(target: Target) -> Target:
-    source = target.source
-    tracked = git.in_index(source.folder)
-    files = (
-        pooled(file for file in files_below(source.folder) if file in tracked)
-        if source.whole_folder
-        else source.files
-    )
-    return replace(target, source=target.settings.narrow(replace(source, files=files)))
-
-
-def _as_in_version_1(target: Target) -> Target:
-    """Version 1 left out the subfolders beside a folder's own files, so its baseline lacks them."""
-    own = tuple(file for file in target.source.files if "/" not in file)
-    if not 0 < len(own) < len(target.source.files) or not (
-        baseline := load_baseline(target.source)
-    ):
-        return target
-    sentences = baseline.sentences
-    if (
-        sentences.empty
-        or (sentences["words"] != "").any()
-        or sentences["file"].str.contains("/").any()
-    ):
-        return target
-    note = "The baseline is of version 1, so the files in subfolders are left out until you accept."
-    return replace(target, source=replace(target.source, files=own), notes=(note,))
 
 
 def _path(started_in: Path, typed: str) -> Path:

@@ -66,7 +66,7 @@ class Settings:
             return source
         narrowed = replace(source, files=self.included(source.folder, source.files))
         if not narrowed.files:
-            raise InputError(f"{settings_file(source)}: the settings leave out the whole treebank")
+            raise InputError(f"{settings_file(source)}: 'exclude' leaves out the whole treebank")
         return narrowed
 
 
