@@ -40,11 +40,13 @@ ACCIDENTS = {
     "UPOS of “the”: DET → PRON, with XPOS": swept(
         EXAMPLE, {"lemma": "the"}, upos="PRON", xpos="PRP"
     ),
-    "no word has obl:unmarked any more": swept(EXAMPLE, {"deprel": "obl:unmarked"}, deprel="obl"),
+    "takes obl:unmarked from all words": swept(EXAMPLE, {"deprel": "obl:unmarked"}, deprel="obl"),
     "HEAD of “.”": swept(EXAMPLE, {"form": "."}, head=lambda word: str(int(word["id"]) - 1)),
     "no word has Definite any more": re.sub(r"Definite=\w+\|", "", EXAMPLE),
     "FEATS of NOUN: Number": swept(EXAMPLE, NOUNS, feats="_"),
     "LEMMA of NOUN": swept(EXAMPLE, {"xpos": "NNS"}, lemma=lambda word: word["form"]),
+    "LEMMA of PROPN": swept(EXAMPLE, {"upos": "PROPN"}, lemma=lambda word: word["lemma"].lower()),
+    "× FORM: ": _respelt(EXAMPLE, str.lower),
     "UPOS: in various ways": _scrambled(EXAMPLE),
     "as a whole it goes against": _scrambled(EXAMPLE, slice(0, None, 40)),
     "encoded twice": _respelt(EXAMPLE, _garbled),
@@ -110,7 +112,7 @@ SOUND = {
     "replaces invalid values": (ACCIDENTS["NUON is no UPOS of UD"], EXAMPLE),
     "it replaces invalid": (EXAMPLE.replace("Definite=", "Defniite="), EXAMPLE),
     "only adds": (ACCIDENTS["no word has Definite any more"], EXAMPLE),
-    "obl → obl:unmarked; it only adds": (ACCIDENTS["no word has obl:unmarked any more"], EXAMPLE),
+    "obl → obl:unmarked; it only adds": (ACCIDENTS["takes obl:unmarked from all words"], EXAMPLE),
     "× FORM": (ACCIDENTS["encoded twice"], EXAMPLE),
     "20 removed": (ACCIDENTS["its text is doubled"], EXAMPLE),
     "3 removed": (EXAMPLE, "".join(SENTENCES[3:])),

@@ -6,11 +6,12 @@ import numpy as np
 import pandas as pd
 
 from treebank_qa.corpus.treebank import Treebank
-from treebank_qa.hashing import Ints, join
+from treebank_qa.hashing import Ints
 from treebank_qa.layers import BLANK, COLUMNS
 
 MISC_PREFIX = "MISC "
 
+_BEYOND_A_TREE = re.compile(r"\||^\d+\.|:ref$")
 _STANDARD_COMMENT = re.compile(
     r"^#\s*(sent_id|text(?:_\w+)?|translit|parallel_id|newdoc|newpar)\b", re.MULTILINE
 )
@@ -48,10 +49,7 @@ def _comment_names(comments: str) -> list[str]:
 
 
 def _enhanced(treebank: Treebank) -> Ints:
-    """The words whose DEPS is more than a copy of the basic arc."""
-    columns = ("head", "deprel", "deps")
-    kinds, _ = pd.factorize(join(*map(treebank.numbers, columns)))
-    examples = np.unique(kinds, return_index=True)[1]
-    arcs = zip(*(treebank.texts(column, examples) for column in columns), strict=True)
-    enhanced = [deps not in (BLANK, f"{head}:{deprel}") for head, deprel, deps in arcs]
-    return np.flatnonzero(np.array(enhanced)[kinds])
+    """The words whose DEPS has what no basic tree can."""
+    cells = treebank.words["deps"].cat.categories.tolist()
+    enhanced = np.array([bool(_BEYOND_A_TREE.search(deps)) for deps in cells])
+    return np.flatnonzero(enhanced[treebank.numbers("deps")])

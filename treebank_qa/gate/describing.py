@@ -15,7 +15,8 @@ def describe(comparison: Comparison, values: pd.DataFrame) -> str:
     leading = by_column[main]
     words = leading["row"].nunique()
     along = f", with {listing((str(name).upper() for name in others), 6)}" if others else ""
-    return f"{words:,} × {str(main).upper()}{_whose(comparison, leading)}{_how(leading)}{along}"
+    what = f"{str(main).upper()}{_whose(comparison, leading)}{_how(comparison, leading)}"
+    return f"{words:,} × {what}{along}"
 
 
 def describe_scattered(values: pd.DataFrame) -> str:
@@ -46,9 +47,15 @@ def _whose(comparison: Comparison, values: pd.DataFrame) -> str:
     return f" of {label}" if label else ""
 
 
-def _how(values: pd.DataFrame) -> str:
-    if values["column"].iat[0] == "head":
+def _how(comparison: Comparison, values: pd.DataFrame) -> str:
+    column, forms = (
+        values["column"].iat[0],
+        comparison.treebank.texts("form", values["row"].to_numpy()),
+    )
+    if column == "head":
         return ""
+    if column == "lemma" and not _common(values["new"]) and (values["new"] == forms).all():
+        return ": … → the form"
     ways = []
     for feature, changed in values.groupby("feature", sort=False):
         old, new = _common(changed["old"]), _common(changed["new"])

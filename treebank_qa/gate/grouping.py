@@ -5,6 +5,7 @@ import pandas as pd
 
 from treebank_qa.gate import thresholds
 from treebank_qa.gate.comparison import Comparison
+from treebank_qa.gate.precedents import respelling
 from treebank_qa.hashing import Ints
 from treebank_qa.layers import BLANK
 
@@ -72,6 +73,8 @@ def _kinds(comparison: Comparison, values: pd.DataFrame) -> "pd.Series[int]":
     new[heads & (old == BLANK)] = ""
     old[forms] = new[forms] = ""
     copied = lemmas & (new == comparison.treebank.texts("form", rows))
+    respelt = lemmas & (old != "") & (new != "")
+    old[respelt], new[respelt] = list(map(respelling, old[respelt], new[respelt])), ""
     old[copied], new[copied] = "", "the form"
     kinds = values[["column", "feature"]].assign(old=old, new=new)
     return kinds.groupby(list(kinds)).ngroup()

@@ -120,16 +120,16 @@ class Contexts:
 
     @cached_property
     def _lemma_rule(self) -> Keys:
-        """What is cut from the end of the form, and what is put there."""
         treebank = self._treebank
         pairs, _ = pd.factorize(join(treebank.numbers("form"), treebank.numbers("lemma")))
         rows = np.unique(pairs, return_index=True)[1]
-        return hash_texts(map(_rule, treebank.texts("form", rows), treebank.texts("lemma", rows)))[
-            pairs
-        ]
+        return hash_texts(
+            map(respelling, treebank.texts("form", rows), treebank.texts("lemma", rows))
+        )[pairs]
 
 
-def _rule(form: str, lemma: str) -> str:
+def respelling(form: str, lemma: str) -> str:
+    """What is cut from the end of one text and put there, to make another."""
     kept = len(commonprefix([form.lower(), lemma.lower()]))  # noqa: RUF071 - words, not paths
     return f"{form.lower()[kept:]}>{lemma.lower()[kept:]} {lemma[:1].isupper()}"
 

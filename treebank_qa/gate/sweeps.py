@@ -32,6 +32,8 @@ _CLEARLY = 0.25
 _UNUSUAL = 0.6
 """A clean-up changes words whose old value was this much less usual than where it stays."""
 _STANDARD_ERRORS = 2.5
+_MAY_LEAVE_NO_REST = 100
+"""So many changed words may be all of their kinds, and then they must speak for each other."""
 _TOO_MANY_TO_LIST = 1_000
 _LABELLED = (*TAG_LAYERS, "deprel")
 
@@ -106,7 +108,9 @@ class Sweeps:
             stray = stray and not coarser
             if len(uses) >= max(thresholds.MANY_WORDS, _MOSTLY * (len(uses) + left)) and not stray:
                 return (
-                    f"only {left:,} of {name} are left" if left else f"no word has {name} any more"
+                    f"it takes {name} from all"
+                    + f" but {left:,} of the" * bool(left)
+                    + " words that had it"
                 )
         return ""
 
@@ -117,13 +121,12 @@ class Sweeps:
             return
         replaced = _replaced(values[values["column"].isin(self._gated)])
         gain = replaced["new_in_rest"] - replaced["old_in_rest"]
-        if words > _A_GOOD_PART * len(self._comparison.earlier.words):  # Then there is no rest.
+        if words >= _MAY_LEAVE_NO_REST:
             gain = replaced["new_share"] - replaced["old_share"]
         gain = gain.groupby(replaced["row"]).mean()
         away, toward = int((gain < -_CLEARLY).sum()), int((gain > _CLEARLY).sum())
-        worse = away >= thresholds.LIKE_WORDS and away - toward > _STANDARD_ERRORS * sqrt(
-            away + toward
-        )
+        by_chance = _STANDARD_ERRORS * sqrt(away + toward)
+        worse = away >= thresholds.LIKE_WORDS and away - toward > by_chance
         why = (
             f"as a whole it {'goes against' if worse else 'keeps to'} the earlier treebank: "
             f"{away:,} move away from what like words had, and {toward:,} toward it"
@@ -180,9 +183,10 @@ def _is_clean_up(values: pd.DataFrame, blanked: bool) -> bool:
     labelled = values[values["column"].isin(_LABELLED) & (values["kept"] > 0)]
     if labelled["old_in_rest"].mean() > _UNUSUAL * labelled["usual_in_rest"].mean():
         return False
-    if blanked:  # Most words lack most features, so that says little.
+    # Most words lack most features and are in lower case, so that says little.
+    if blanked or (values["column"] == "form").any():
         return bool(mean["new_share"] >= _MOSTLY)
-    usual = mean["new_share"] > max(mean["old_share"], _A_GOOD_PART)
+    usual = mean["new_share"] > max((1 + _CLEARLY) * mean["old_share"], _A_GOOD_PART)
     # Where half of the like words had the wrong value, the other half decides.
     split = 2 * mean["new_share"] > mean["old_share"]
     return bool(usual or (split and mean["new_in_rest"] - mean["old_in_rest"] >= 2 * _CLEARLY))

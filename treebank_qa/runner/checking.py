@@ -1,6 +1,7 @@
 """The hooks around each check, in the process that runs it."""
 
 import gc
+import sys
 from collections.abc import Generator, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field, replace
@@ -244,6 +245,8 @@ class Checking:
             self._handover.put(brief)
         if self._plan.several:
             del opened
+            for name in ("last_exc", "last_value", "last_traceback"):  # Of a check that skipped.
+                vars(sys).pop(name, None)
             gc.collect()  # A treebank's tables hang in cycles, and the next needs the room.
 
     @pytest.hookimpl(tryfirst=True)
