@@ -65,7 +65,7 @@ LOSSES = {
 @both_references
 @pytest.mark.parametrize("phrase", ACCIDENTS)
 def test_an_accident_fails_as_one_finding(desk, phrase, by_baseline):
-    result = desk.gate(EXAMPLE, ACCIDENTS[phrase], by_baseline=by_baseline)
+    result = desk.gate(EXAMPLE, ACCIDENTS[phrase], *RULES * by_baseline, by_baseline=by_baseline)
     result.assert_fails_once("mass-changes", phrase)
     assert "1 new, 0 fixed" in result.printed
 
@@ -122,7 +122,7 @@ SOUND = {
 @both_references
 @pytest.mark.parametrize("phrase", SOUND)
 def test_a_sound_change_passes_whole(desk, phrase, by_baseline):
-    result = desk.gate(*SOUND[phrase], by_baseline=by_baseline)
+    result = desk.gate(*SOUND[phrase], *RULES * by_baseline, by_baseline=by_baseline)
     result.assert_passed()
     assert phrase in result.printed
 
