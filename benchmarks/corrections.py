@@ -5,9 +5,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from treebank_qa.corpus.layers import COLUMNS
 from treebank_qa.corpus.treebank import Treebank
-from treebank_qa.detectors.feature_cells import parse, unparse
-from treebank_qa.layers import COLUMNS
+from treebank_qa.features.feature_cases import parse, unparse
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 CORRECTIONS = SHARED / "data" / "corrections"

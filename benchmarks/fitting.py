@@ -13,9 +13,9 @@ from scipy.optimize import minimize
 from scipy.special import expit
 from torch.nn import functional
 
-from treebank_qa.detectors.doubts import Evidence
-from treebank_qa.detectors.ranking import calibration_terms, network_score
+from treebank_qa.finding.result import Evidence
 from treebank_qa.hashing import Floats
+from treebank_qa.scoring.ranker import calibration_terms, network_score
 
 SEEDS, UNITS, STEPS, BATCH = 3, 20, 1500, 512
 DROPOUT, TREEBANK_NOISE = 0.25, 0.1

@@ -20,11 +20,11 @@ from fitting import Cells, fit
 
 import treebank_qa
 from treebank_qa.corpus.treebank import Treebank
-from treebank_qa.detectors import ranking
-from treebank_qa.detectors.inputs import DEFAULT_ENCODER, Inputs
-from treebank_qa.detectors.pipeline import detect
-from treebank_qa.detectors.study import Study
+from treebank_qa.features.indexed_corpus import Study
 from treebank_qa.hashing import Floats, Ints
+from treebank_qa.scoring import ranker as ranking
+from treebank_qa.scoring.ranking import detect
+from treebank_qa.state.inputs import DEFAULT_ENCODER, Inputs
 
 PART_SENTENCES = (2, 2, 2, 6, 6, 6, 20, 20, 60, 60, 200, 500)
 """Parts of each treebank, so that the calibration knows small treebanks too."""
@@ -75,7 +75,7 @@ def pieces(treebank: Treebank) -> Iterator[Ints]:
 
 
 def excerpt(treebank: Treebank, rows: Ints) -> Treebank:
-    words = treebank.words.iloc[rows][list(treebank_qa.layers.COLUMNS)].astype(str)
+    words = treebank.words.iloc[rows][list(treebank_qa.corpus.layers.COLUMNS)].astype(str)
     lines = [("\n" if cells[0] == "1" else "") + "\t".join(cells) for cells in words.to_numpy()]
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "part.conllu").write_text("\n".join(lines)[1:] + "\n\n", encoding="utf-8")

@@ -1,6 +1,6 @@
 import pytest
 
-from treebank_qa.detectors.analysis import Analysis
+from treebank_qa.scoring.analysis import Analysis
 from treebank_qa.state.settings import Settings
 
 

@@ -1,8 +1,8 @@
 import pytest
 
 from treebank_qa.corpus.treebank import Treebank
-from treebank_qa.detectors.findings import damage_findings
-from treebank_qa.runner.fixtures import ExpectNone
+from treebank_qa.finding.table import damage_findings
+from treebank_qa.plugin.fixtures import ExpectNone
 
 
 @pytest.mark.rule

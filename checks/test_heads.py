@@ -1,7 +1,7 @@
 import pytest
 
-from treebank_qa.detectors.analysis import Analysis
-from treebank_qa.runner.fixtures import ExpectNone
+from treebank_qa.plugin.fixtures import ExpectNone
+from treebank_qa.scoring.analysis import Analysis
 
 
 @pytest.mark.statistical

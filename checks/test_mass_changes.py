@@ -1,7 +1,7 @@
 import pytest
 
 from treebank_qa.gate.change import Change, required
-from treebank_qa.runner.fixtures import ExpectNone
+from treebank_qa.plugin.fixtures import ExpectNone
 
 
 @pytest.mark.rule

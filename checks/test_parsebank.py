@@ -2,8 +2,8 @@ import pytest
 
 from treebank_qa.cluster import Workers
 from treebank_qa.corpus.treebank import Treebank
-from treebank_qa.detectors.analysis import Analysis
-from treebank_qa.runner.fixtures import ExpectNone, Note, ShowProgress
+from treebank_qa.plugin.fixtures import ExpectNone, Note, ShowProgress
+from treebank_qa.scoring.analysis import Analysis
 from treebank_qa.state.settings import Settings
 
 
@@ -19,7 +19,7 @@ def test_parsebank(
     expect_none: ExpectNone,
 ) -> None:
     """A pair of lemmas in one context is joined as the parsebank usually joins it."""
-    from treebank_qa.detectors.parsebank import Parsebank  # Collecting must not load numba.
+    from treebank_qa.parsebank.findings import Parsebank  # Collecting must not load numba.
 
     with progress() as update:
         parsebank = Parsebank(treebank, settings.parsebank, workers, update)

@@ -2,7 +2,7 @@ import pytest
 
 from treebank_qa.api import read
 from treebank_qa.corpus.treebank import Treebank
-from treebank_qa.runner.fixtures import ExpectNone, Note
+from treebank_qa.plugin.fixtures import ExpectNone, Note
 from treebank_qa.state.settings import Settings
 
 
@@ -12,8 +12,8 @@ def test_sisters(
     treebank: Treebank, settings: Settings, note: Note, expect_none: ExpectNone
 ) -> None:
     """A word or a construction is annotated as it is in the sister treebanks."""
-    from treebank_qa.detectors.sisters import compare  # Collecting must not load numba.
-    from treebank_qa.detectors.sisters_findings import sister_findings, sister_notes
+    from treebank_qa.sisters.disagreements import compare  # Collecting must not load numba.
+    from treebank_qa.sisters.findings import sister_findings, sister_notes
 
     # Several treebanks in one run are given the same sisters, and may be among them.
     sisters = [sister for sister in map(read, settings.sisters) if sister.source != treebank.source]

@@ -1,9 +1,9 @@
 import pytest
 
 from treebank_qa.corpus.treebank import Treebank
-from treebank_qa.detectors.splits import drifting_tags, shared_sentences
 from treebank_qa.gate.comparison import Comparison
-from treebank_qa.runner.fixtures import ExpectNone
+from treebank_qa.plugin.fixtures import ExpectNone
+from treebank_qa.rules.splits import drifting_tags, shared_sentences
 
 
 @pytest.mark.rule

@@ -1,9 +1,9 @@
 import pytest
 
 from treebank_qa.corpus.treebank import Treebank
-from treebank_qa.detectors.validator import validator_findings
 from treebank_qa.gate.change import Change, required
-from treebank_qa.runner.fixtures import ExpectNone
+from treebank_qa.plugin.fixtures import ExpectNone
+from treebank_qa.rules.validator import validator_findings
 from treebank_qa.state.settings import Settings
 
 

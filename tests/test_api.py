@@ -10,9 +10,9 @@ from desk import QUAY, SENTENCES, edited, slipped
 from grammar import correct, having, tree, without, write
 
 import treebank_qa
-from treebank_qa.detectors.inputs import Inputs
-from treebank_qa.detectors.pipeline import analyse
-from treebank_qa.layers import LAYERS
+from treebank_qa.corpus.layers import LAYERS
+from treebank_qa.scoring.ranking import analyse
+from treebank_qa.state.inputs import Inputs
 
 TEXT = slipped("".join(SENTENCES[:40]))
 

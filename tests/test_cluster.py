@@ -18,9 +18,9 @@ from distributed import Client
 import treebank_qa
 from treebank_qa import cluster
 from treebank_qa.cli import main
-from treebank_qa.detectors import parsebank_files
-from treebank_qa.detectors.parsebank_counts import count_parsebank
-from treebank_qa.detectors.parsebank_saved import load_counts
+from treebank_qa.parsebank import files as parsebank_files
+from treebank_qa.parsebank.counts import count_parsebank
+from treebank_qa.parsebank.saved import load_counts
 
 ROOT = Path(__file__).parents[1]
 HARBOUR = (ROOT / "examples" / "harbour" / "harbour.conllu").read_text(encoding="utf-8")

@@ -7,7 +7,7 @@ from treebank_qa.errors import InputError
 
 if TYPE_CHECKING:
     from treebank_qa.api import findings, read, score
-    from treebank_qa.detectors.findings import Finding
+    from treebank_qa.finding.table import Finding
 
 __all__ = ["Finding", "InputError", "findings", "read", "score"]
 
@@ -16,5 +16,5 @@ def __getattr__(name: str) -> object:
     # Every pytest run imports this package, so pandas waits until a name is asked for.
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    home = "detectors.findings" if name == "Finding" else "api"
+    home = "finding.table" if name == "Finding" else "api"
     return getattr(import_module(f"{__name__}.{home}"), name)

@@ -10,9 +10,9 @@ import pandas as pd
 from treebank_qa.corpus.discovery import find_source
 from treebank_qa.corpus.reader import read_treebank
 from treebank_qa.corpus.treebank import Treebank
-from treebank_qa.detectors.findings import damage_findings, pool, word_findings
-from treebank_qa.detectors.inputs import Inputs
+from treebank_qa.finding.table import damage_findings, pool, word_findings
 from treebank_qa.progress import Progress, unwatched
+from treebank_qa.state.inputs import Inputs
 from treebank_qa.state.settings import load_settings
 
 Given = str | PathLike[str] | Treebank
@@ -34,7 +34,7 @@ def score(
     With `encoder`, the name or folder of a pretrained model, it is the thorough mode's.
     """
     treebank, inputs = _prepared(treebank, encoder)
-    from treebank_qa.detectors.pipeline import probabilities  # Loads numba.
+    from treebank_qa.scoring.ranking import probabilities  # Loads numba.
 
     tables = []
     for layer, chances in probabilities(treebank, inputs, progress).items():
@@ -49,7 +49,7 @@ def findings(
 ) -> pd.DataFrame:
     """The findings of `format` and the built-in statistical checks, likeliest errors first."""
     treebank, inputs = _prepared(treebank, encoder)
-    from treebank_qa.detectors.pipeline import analyse  # Loads numba.
+    from treebank_qa.scoring.ranking import analyse  # Loads numba.
 
     analysis = analyse(treebank, inputs, progress=progress)
     found = pool([damage_findings(treebank), *analysis.found.values()])

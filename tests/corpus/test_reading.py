@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import treebank_qa
-from treebank_qa.layers import COLUMNS
+from treebank_qa.corpus.layers import COLUMNS
 
 _TRAPS = [
     "NA",

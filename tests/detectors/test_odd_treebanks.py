@@ -7,11 +7,11 @@ from desk import SENTENCES
 from grammar import correct, findings, having, tree, without, write
 
 import treebank_qa
-from treebank_qa.detectors.inputs import Inputs
-from treebank_qa.detectors.pipeline import analyse
+from treebank_qa.corpus.layers import LAYERS
 from treebank_qa.detectors.registry import DETECTORS
 from treebank_qa.gate.thresholds import ADDED
-from treebank_qa.layers import LAYERS
+from treebank_qa.scoring.ranking import analyse
+from treebank_qa.state.inputs import Inputs
 
 _NEEDS = {
     "taggers-upos tags-upos": "upos",

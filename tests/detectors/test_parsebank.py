@@ -16,12 +16,13 @@ from hypothesis import strategies as st
 import treebank_qa
 from treebank_qa.cli import main
 from treebank_qa.cluster import connect
-from treebank_qa.detectors import parsebank_counts, parsebank_files
-from treebank_qa.detectors.inputs import Inputs
-from treebank_qa.detectors.parsebank import Parsebank
-from treebank_qa.detectors.parsebank_scan import scan
-from treebank_qa.detectors.pipeline import analyse
-from treebank_qa.layers import COLUMNS
+from treebank_qa.corpus.layers import COLUMNS
+from treebank_qa.parsebank import counts as parsebank_counts
+from treebank_qa.parsebank import files as parsebank_files
+from treebank_qa.parsebank.findings import Parsebank
+from treebank_qa.parsebank.scan import scan
+from treebank_qa.scoring.ranking import analyse
+from treebank_qa.state.inputs import Inputs
 
 
 def sentence(*words):

@@ -9,7 +9,7 @@ import pytest
 
 import treebank_qa
 from treebank_qa.cli import main
-from treebank_qa.detectors.sisters import compare
+from treebank_qa.sisters.disagreements import compare
 
 HARBOUR = Path(__file__).parents[2] / "examples" / "harbour" / "harbour.conllu"
 FORM, LEMMA, UPOS, XPOS, FEATS, HEAD, DEPREL = range(1, 8)

@@ -9,8 +9,8 @@ from desk import EXAMPLE, QUAY, SENTENCES, slipped
 from grammar import correct, tree, without, write
 
 import treebank_qa
-from treebank_qa.detectors import vectors
-from treebank_qa.layers import LAYERS
+from treebank_qa.corpus.layers import LAYERS
+from treebank_qa.features import word_vectors as vectors
 
 pytestmark = pytest.mark.thorough
 
@@ -21,7 +21,7 @@ SMALL_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 def encoded(tmp_path, monkeypatch):
     """The sentences that the model is asked to encode."""
     pytest.importorskip("transformers", reason="needs the extra `thorough`")
-    from treebank_qa.models.encoder import Encoder
+    from treebank_qa.models.neural.encoder import Encoder
 
     monkeypatch.setattr("platformdirs.user_cache_path", lambda name: tmp_path / "cache")
     asked, encode = [], Encoder.vectors
@@ -165,6 +165,6 @@ def test_a_named_model_without_safetensors_is_refused_and_not_converted(desk, en
 
 def test_a_missing_extra_is_refused_with_the_cure(desk, monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
-    monkeypatch.delitem(sys.modules, "treebank_qa.models.encoder", raising=False)
+    monkeypatch.delitem(sys.modules, "treebank_qa.models.neural.encoder", raising=False)
     desk.write("a.conllu", SENTENCES[0])
     desk.check("--treebank-thorough").assert_refused("[thorough]")

@@ -5,7 +5,7 @@ import pytest
 from desk import FEW, QUAY, RULES, SENTENCES, edited
 from grammar import without
 
-from treebank_qa.layers import COLUMNS
+from treebank_qa.corpus.layers import COLUMNS
 
 VALIDATOR = ("--treebank-validator", "-k", "validator")
 

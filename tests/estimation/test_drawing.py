@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from treebank_qa.corpus.layers import LAYERS
 from treebank_qa.estimation.design import plan_by_score
 from treebank_qa.estimation.drawing import draw_sample
-from treebank_qa.layers import LAYERS
 
 SAMPLE = ("sample", "harbour", "--layer", "upos")
 

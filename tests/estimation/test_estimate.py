@@ -13,7 +13,7 @@ from treebank_qa.estimation.design import plan_by_score
 from treebank_qa.estimation.drawing import draw_sample
 from treebank_qa.estimation.estimate import estimate
 from treebank_qa.estimation.intervals import share
-from treebank_qa.estimation.samples import Stratum
+from treebank_qa.state.samples import Stratum
 
 # Tables 3 and 5 of Spoustová et al. (2008): words, then correct, incorrect and vague in the sample.
 # The paper takes its trivial words to be right.

@@ -10,9 +10,9 @@ from pathlib import Path
 import pytest
 
 import treebank_qa
+from treebank_qa.corpus.layers import LAYERS
 from treebank_qa.estimation.answers import save_answer
 from treebank_qa.estimation.reviewed import reviewed_estimates
-from treebank_qa.layers import LAYERS
 
 DOCS = Path(__file__).parents[2] / "docs" / "error-rates.md"
 AWKWARD = ["=1+1", "+A1", "-2", "@x", '"', '"a"', "'tis", "007", "TRUE", "a;b", "#N/A", "\x1b[2Jž"]

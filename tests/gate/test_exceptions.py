@@ -3,8 +3,8 @@ import pytest
 from desk import EXAMPLE, FEW, QUAY, RULES, SENTENCES, edited, slipped
 
 from treebank_qa import read
-from treebank_qa.review.verdicts import Ledger, Verdict
-from treebank_qa.review.words import words_at
+from treebank_qa.state.verdicts import Ledger, Verdict
+from treebank_qa.state.words import words_at
 
 EXCEPTIONS = "treebank-qa/exceptions.toml"
 NO_QUAYS = '''

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from treebank_qa.hashing import join
 from treebank_qa.models.candidates import Candidates
-from treebank_qa.models.counting import count
+from treebank_qa.models.context_counts import count
 from treebank_qa.models.folds import Folds
 from treebank_qa.models.inflection import apply_rule, rule_between
 from treebank_qa.models.projective import within_tree

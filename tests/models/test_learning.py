@@ -8,8 +8,8 @@ from treebank_qa.models.candidates import Candidates
 from treebank_qa.models.folds import Folds
 from treebank_qa.models.hmm import tag_with_hmm
 from treebank_qa.models.lexicon import build_lexicon
+from treebank_qa.models.log_linear import Feature, Problem, choose
 from treebank_qa.models.perceptron import tag_with_perceptron
-from treebank_qa.models.trainer import Feature, Problem, choose
 
 SENTENCES, LENGTH = 800, 3
 SIZE = SENTENCES * LENGTH

@@ -6,7 +6,7 @@ import pytest
 from treebank_qa.hashing import join
 from treebank_qa.models.candidates import Candidates
 from treebank_qa.models.folds import Folds
-from treebank_qa.models.trainer import VECTOR_SCALE, Problem
+from treebank_qa.models.log_linear import VECTOR_SCALE, Problem
 
 pytestmark = pytest.mark.thorough
 torch = pytest.importorskip("torch", reason="needs the extra `thorough`")
@@ -25,8 +25,8 @@ TRUTH = {"own": KIND, "head": HEAD, "pair": KIND[HEAD]}
 
 
 def chances(answers):
-    from treebank_qa.models.batches import Task
-    from treebank_qa.models.reading import read
+    from treebank_qa.models.neural.batches import Task
+    from treebank_qa.models.neural.training import read
 
     tasks = {
         "own": Task(Problem(LABELS, answers["own"], FOLDS), WORDS),

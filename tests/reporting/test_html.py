@@ -9,12 +9,12 @@ from playwright.sync_api import expect
 
 from treebank_qa.api import read
 from treebank_qa.cli import main
-from treebank_qa.detectors.analysis import Rate
-from treebank_qa.detectors.findings import Finding, pool, rule_findings, word_findings
+from treebank_qa.engine.outcome import CheckResult, Outcome, Summary
 from treebank_qa.estimation.answers import save_answer
-from treebank_qa.estimation.samples import list_samples
+from treebank_qa.finding.table import Finding, pool, rule_findings, word_findings
 from treebank_qa.reporting import html
-from treebank_qa.reporting.outcome import CheckResult, Outcome, Summary
+from treebank_qa.scoring.analysis import Rate
+from treebank_qa.state.samples import list_samples
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "harbour" / "harbour.conllu"
 MARKUP = "</script><img src=x onerror=alert(1)><!--"

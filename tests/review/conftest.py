@@ -9,10 +9,10 @@ import pytest
 from werkzeug.serving import make_server
 
 from treebank_qa.api import read
-from treebank_qa.detectors.findings import finding_table, pool
-from treebank_qa.detectors.inputs import Inputs
+from treebank_qa.finding.table import finding_table, pool
 from treebank_qa.review.app import create_app
 from treebank_qa.review.catalogue import Catalogue
+from treebank_qa.state.inputs import Inputs
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "harbour" / "harbour.conllu"
 
@@ -57,7 +57,7 @@ def open_review():
 
 @pytest.fixture(scope="session")
 def analysed(tmp_path_factory):
-    from treebank_qa.detectors.pipeline import analyse
+    from treebank_qa.scoring.ranking import analyse
 
     treebank = read(shutil.copy(EXAMPLE, tmp_path_factory.mktemp("harbour")))
     found = analyse(treebank, Inputs()).found

@@ -8,8 +8,8 @@ from playwright.sync_api import expect
 from treebank_qa.api import read
 from treebank_qa.cli import main
 from treebank_qa.estimation.answers import load_answers
-from treebank_qa.estimation.samples import list_samples
 from treebank_qa.review.app import create_app
+from treebank_qa.state.samples import list_samples
 
 
 @pytest.fixture

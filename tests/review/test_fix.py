@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from treebank_qa.api import read
 from treebank_qa.cli import main
-from treebank_qa.layers import COLUMNS
+from treebank_qa.corpus.layers import COLUMNS
 from treebank_qa.review import fix as fixing
 from treebank_qa.review.enhanced import follow_arc
 

@@ -8,10 +8,10 @@ import pytest
 from desk import EXAMPLE, slipped
 
 from treebank_qa.api import read
+from treebank_qa.corpus.layers import LAYERS
 from treebank_qa.errors import InputError
-from treebank_qa.layers import LAYERS
 from treebank_qa.review.precision import precisions
-from treebank_qa.review.verdicts import Ledger, cleared_cells
+from treebank_qa.state.verdicts import Ledger, cleared_cells
 
 CHECK = "nuclei-delex"
 

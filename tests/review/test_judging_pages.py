@@ -11,9 +11,9 @@ from playwright.sync_api import expect
 
 from treebank_qa.api import read
 from treebank_qa.cli import main
-from treebank_qa.detectors.findings import pool, word_findings
-from treebank_qa.review.verdicts import Ledger, cleared_cells
+from treebank_qa.finding.table import pool, word_findings
 from treebank_qa.state import journal
+from treebank_qa.state.verdicts import Ledger, cleared_cells
 
 
 @pytest.fixture

@@ -17,7 +17,7 @@ import pytest
 
 from treebank_qa.api import read
 from treebank_qa.cli import main
-from treebank_qa.review.verdicts import cleared_cells
+from treebank_qa.state.verdicts import cleared_cells
 
 COMMAND = [sys.executable, "-c", "import sys, treebank_qa.cli as c; sys.exit(c.main())"]
 

@@ -15,8 +15,8 @@ from xml.etree import ElementTree
 import pytest
 
 from treebank_qa.cli import main
-from treebank_qa.detectors import validator
-from treebank_qa.layers import COLUMNS
+from treebank_qa.corpus.layers import COLUMNS
+from treebank_qa.rules import validator
 
 ROOT = Path(__file__).parents[2]
 EXAMPLE = (ROOT / "examples" / "harbour" / "harbour.conllu").read_text(encoding="utf-8")

@@ -3,7 +3,7 @@
 from random import Random
 
 import treebank_qa
-from treebank_qa.layers import COLUMNS
+from treebank_qa.corpus.layers import COLUMNS
 
 _NOUNS = [
     *("boat", "sailor", "gull", "farmer", "baker", "horse", "pilot", "cook", "goat", "clerk"),

@@ -28,9 +28,9 @@ def run(options: argparse.Namespace) -> None:
 
     from treebank_qa.api import read
     from treebank_qa.cluster import connect
-    from treebank_qa.detectors.parsebank import describe, fault_lines
-    from treebank_qa.detectors.parsebank_counts import count_parsebank, own_arcs
-    from treebank_qa.detectors.parsebank_saved import SUFFIX, is_saved, saved_arrays
+    from treebank_qa.parsebank.counts import count_parsebank, own_arcs
+    from treebank_qa.parsebank.findings import describe, fault_lines
+    from treebank_qa.parsebank.saved import SUFFIX, is_saved, saved_arrays
     from treebank_qa.reporting.text import plain
     from treebank_qa.state.storage import replacing
 

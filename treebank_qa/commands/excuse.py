@@ -4,8 +4,8 @@ import argparse
 from pathlib import Path
 
 from treebank_qa.corpus.discovery import Source, find_source
+from treebank_qa.corpus.layers import COLUMNS
 from treebank_qa.errors import InputError
-from treebank_qa.layers import COLUMNS
 from treebank_qa.reporting.text import plain
 
 
@@ -54,10 +54,10 @@ def run(options: argparse.Namespace) -> None:
 
 def _excuse_change(options: argparse.Namespace) -> None:
     from treebank_qa.gate.earlier import Since
-    from treebank_qa.gate.exceptions import excuse_change
     from treebank_qa.gate.history import recorded_name
+    from treebank_qa.plugin.embedded import run_silently
     from treebank_qa.reporting.wording import troubles
-    from treebank_qa.runner.embedded import run_silently
+    from treebank_qa.state.exceptions import excuse_change
     from treebank_qa.state.home import state_folder
 
     since = [] if options.since is None else [f"--treebank-since={options.since}"]
@@ -95,7 +95,7 @@ def _excuse_change(options: argparse.Namespace) -> None:
 
 
 def _require_check(source: Source, name: str) -> None:
-    from treebank_qa.runner.collection import possible_checks
+    from treebank_qa.plugin.collection import possible_checks
     from treebank_qa.state.versioned import unknown
 
     built_in, own = possible_checks(source)
@@ -106,8 +106,8 @@ def _require_check(source: Source, name: str) -> None:
 
 def _excuse_findings(options: argparse.Namespace) -> None:
     from treebank_qa.api import read
-    from treebank_qa.gate.exceptions import Excuse, change_exceptions, exceptions_file
     from treebank_qa.gate.excusing import Excuses
+    from treebank_qa.state.exceptions import Excuse, change_exceptions, exceptions_file
 
     if not (options.at or options.pattern or options.key):
         raise InputError(

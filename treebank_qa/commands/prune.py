@@ -9,8 +9,8 @@ from treebank_qa.errors import InputError
 from treebank_qa.reporting.text import counted, plain
 
 if TYPE_CHECKING:
-    from treebank_qa.gate.exceptions import Entry
     from treebank_qa.reporting.brief import Brief
+    from treebank_qa.state.exceptions import Entry
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,9 +26,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from treebank_qa.gate.exceptions import change_exceptions
+    from treebank_qa.plugin.embedded import run_silently
     from treebank_qa.reporting.wording import troubles
-    from treebank_qa.runner.embedded import run_silently
+    from treebank_qa.state.exceptions import change_exceptions
 
     sources = find_sources(options.path)
     if not sources[0].whole_folder:
@@ -63,10 +63,10 @@ def _stale(brief: "Brief", is_told: bool, options: list[str]) -> list["Entry"]:
     """A change is history for the reference that is given, or else for all that it may meet."""
     from functools import cache
 
-    from treebank_qa.gate.exceptions import load_exceptions
-    from treebank_qa.gate.excused_changes import ExcusedChange
     from treebank_qa.gate.history import references
-    from treebank_qa.runner.embedded import run_silently
+    from treebank_qa.plugin.embedded import run_silently
+    from treebank_qa.state.exceptions import load_exceptions
+    from treebank_qa.state.excused_changes import ExcusedChange
 
     @cache
     def unused(reference: str | None) -> set[ExcusedChange]:
@@ -92,10 +92,10 @@ def _removals_that_are_history(
     release: Source, sources: list[Source], options: list[str]
 ) -> list["Entry"]:
     from treebank_qa.gate.earlier import Since, lost_members
-    from treebank_qa.gate.exceptions import load_exceptions
-    from treebank_qa.gate.excused_changes import ExcusedKeys
     from treebank_qa.gate.history import references
     from treebank_qa.gate.pending import lost_treebank
+    from treebank_qa.state.exceptions import load_exceptions
+    from treebank_qa.state.excused_changes import ExcusedKeys
 
     told = argparse.ArgumentParser()
     told.add_argument("--treebank-since")

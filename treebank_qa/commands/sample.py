@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from treebank_qa.commands import add_treebank
-from treebank_qa.layers import LAYERS
+from treebank_qa.corpus.layers import LAYERS
 from treebank_qa.progress import progress_bar
 
 
@@ -25,17 +25,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     from treebank_qa.api import read
     from treebank_qa.estimation.drawing import check_request, draw_sample
-    from treebank_qa.estimation.samples import save_sample
     from treebank_qa.estimation.sheets import write_sheet
     from treebank_qa.estimation.wording import sample_lines
     from treebank_qa.reporting.text import plain
+    from treebank_qa.state.samples import save_sample
     from treebank_qa.state.settings import load_settings
 
     treebank = read(options.path)
     request = (options.layer, options.size, options.seed, options.design)
     check_request(treebank, *request)
 
-    from treebank_qa.detectors.pipeline import analyse
+    from treebank_qa.scoring.ranking import analyse
 
     with progress_bar() as progress:
         analysis = analyse(treebank, load_settings(treebank.source).inputs, progress=progress)

@@ -4,8 +4,8 @@ import argparse
 import sys
 
 from treebank_qa.commands import add_treebank
-from treebank_qa.detectors.inputs import DEFAULT_ENCODER
 from treebank_qa.progress import progress_bar
+from treebank_qa.state.inputs import DEFAULT_ENCODER
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from treebank_qa.corpus.layers import COLUMNS
 from treebank_qa.corpus.text import CONFLICT_MARKER, Unreadable
 from treebank_qa.corpus.treebank import Damage
-from treebank_qa.layers import COLUMNS
 
 MOST_LINE_CHARACTERS = 1_000_000
 MOST_SENTENCE_LINES = 10_000

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from treebank_qa.corpus.layers import LAYERS
 from treebank_qa.hashing import Ints, join
-from treebank_qa.layers import LAYERS
 
 Key = tuple[str, ...]
 

@@ -1,7 +1,7 @@
 """The labels that the guidelines of UD v2 document apart from any one language."""
 
-from treebank_qa.layers import UNIVERSAL_RELATIONS as _COMMON_RELATIONS
-from treebank_qa.layers import UNIVERSAL_TAGS
+from treebank_qa.corpus.layers import UNIVERSAL_RELATIONS as _COMMON_RELATIONS
+from treebank_qa.corpus.layers import UNIVERSAL_TAGS
 
 TAGS = frozenset(UNIVERSAL_TAGS)
 RELATIONS = frozenset(_COMMON_RELATIONS).union(

@@ -13,10 +13,10 @@ from treebank_qa.corpus import structure
 from treebank_qa.corpus import tokens as token_rules
 from treebank_qa.corpus.blocks import Block, columns_of, split_blocks
 from treebank_qa.corpus.discovery import Source
+from treebank_qa.corpus.layers import BLANK, COLUMNS
 from treebank_qa.corpus.text import Unreadable, read_text
 from treebank_qa.corpus.treebank import UNREADABLE, Damage, Treebank
 from treebank_qa.errors import InputError
-from treebank_qa.layers import BLANK, COLUMNS
 
 NO_SENTENCE = "the file holds no sentence"
 _PLACE = ["sentence", "file", "line"]

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from treebank_qa.corpus.layers import BLANK
 from treebank_qa.corpus.treebank import NO_HEAD
 from treebank_qa.hashing import Ints, Mask
-from treebank_qa.layers import BLANK
 
 NOT_A_NUMBER = -2
 

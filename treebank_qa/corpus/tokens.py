@@ -6,9 +6,9 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from treebank_qa.corpus.layers import BLANK
 from treebank_qa.corpus.structure import Fault, integers
 from treebank_qa.hashing import Ints
-from treebank_qa.layers import BLANK
 
 _NUMBER = "(?:0|[1-9][0-9]{0,7})"
 _EXTRA_ID = re.compile(rf"({_NUMBER})([-.])({_NUMBER})")

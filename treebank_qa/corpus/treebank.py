@@ -10,8 +10,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from treebank_qa.corpus.discovery import Source
+from treebank_qa.corpus.layers import BLANK, COLUMNS, LAYERS
 from treebank_qa.hashing import Ints, Keys, Mask, hash_texts, join
-from treebank_qa.layers import BLANK, COLUMNS, LAYERS
 
 if TYPE_CHECKING:
     from conllu import TokenList

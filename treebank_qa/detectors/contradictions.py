@@ -6,14 +6,14 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from treebank_qa.detectors import grew
-from treebank_qa.detectors.doubts import Doubt, Explanation
-from treebank_qa.detectors.feature_cells import feature_cells
-from treebank_qa.detectors.precedents import Likeness, explain_values, survey
-from treebank_qa.detectors.study import Study
-from treebank_qa.detectors.wording import spelled
+from treebank_qa.features.feature_cases import feature_cells
+from treebank_qa.features.indexed_corpus import Study
+from treebank_qa.finding.precedents import Likeness, explain_values, survey
+from treebank_qa.finding.result import Doubt, Explanation
+from treebank_qa.finding.wording import spelled
 from treebank_qa.hashing import Ints, join
-from treebank_qa.models.counting import count
+from treebank_qa.models.context_counts import count
+from treebank_qa.query import grew
 
 MIRRORED, RELABELLED, MOVED, EXEMPT = range(4)
 

@@ -5,18 +5,18 @@ from functools import partial
 
 import numpy as np
 
-from treebank_qa.detectors import grew
-from treebank_qa.detectors.doubts import Doubt, Explanation, compact
-from treebank_qa.detectors.feature_cells import FeatureCells, feature_cells, parse, unparse
-from treebank_qa.detectors.labelling import Features, consult
-from treebank_qa.detectors.precedents import Likeness, pattern_name, survey
-from treebank_qa.detectors.problems import value_problem
-from treebank_qa.detectors.study import Study
-from treebank_qa.detectors.wording import like_cases, quotes, spelled
+from treebank_qa.corpus.layers import BLANK
+from treebank_qa.features.feature_cases import FeatureCells, feature_cells, parse, unparse
+from treebank_qa.features.indexed_corpus import Study
+from treebank_qa.features.problems import value_problem
+from treebank_qa.features.tag_templates import Features, consult
+from treebank_qa.finding.precedents import Likeness, pattern_name, survey
+from treebank_qa.finding.result import Doubt, Explanation, compact
+from treebank_qa.finding.wording import like_cases, quotes, spelled
 from treebank_qa.hashing import Floats, Ints, Keys, join
-from treebank_qa.layers import BLANK
-from treebank_qa.models.counting import count
-from treebank_qa.models.trainer import Feature
+from treebank_qa.models.context_counts import count
+from treebank_qa.models.log_linear import Feature
+from treebank_qa.query import grew
 
 
 def odd_value(study: Study) -> Iterator[Doubt]:

@@ -7,8 +7,11 @@ from functools import cache, partial
 import numpy as np
 import pandas as pd
 
-from treebank_qa.detectors import grew, head_features
-from treebank_qa.detectors.doubts import (
+from treebank_qa.features import head_templates as head_features
+from treebank_qa.features.indexed_corpus import Study
+from treebank_qa.features.problems import head_problem
+from treebank_qa.features.tag_templates import blend, hear
+from treebank_qa.finding.result import (
     Doubt,
     Evidence,
     Explanation,
@@ -16,16 +19,14 @@ from treebank_qa.detectors.doubts import (
     compact,
     count_evidence,
 )
-from treebank_qa.detectors.labelling import blend, hear
-from treebank_qa.detectors.problems import head_problem
-from treebank_qa.detectors.study import Study
-from treebank_qa.detectors.wording import NO_RIVAL, percent, quotes, spelled, times
+from treebank_qa.finding.wording import NO_RIVAL, percent, quotes, spelled, times
 from treebank_qa.hashing import Floats, Ints, join
 from treebank_qa.models.candidates import Candidates
-from treebank_qa.models.counting import count
+from treebank_qa.models.context_counts import count
+from treebank_qa.models.log_linear import Problem, choose
 from treebank_qa.models.projective import within_tree
-from treebank_qa.models.trainer import Problem, choose
 from treebank_qa.models.trees import SURFACE_LINKS, TREE_LINKS
+from treebank_qa.query import grew
 
 _SHORTLISTED = 0.002
 

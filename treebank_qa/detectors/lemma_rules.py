@@ -10,9 +10,12 @@ from operator import itemgetter
 import numpy as np
 import pandas as pd
 
-from treebank_qa.detectors import grew
-from treebank_qa.detectors.columns import Column
-from treebank_qa.detectors.doubts import (
+from treebank_qa.features.column import Column
+from treebank_qa.features.indexed_corpus import Study
+from treebank_qa.features.problems import tag_problem
+from treebank_qa.features.tag_templates import Features, probe
+from treebank_qa.finding.precedents import Likeness, Precedents, pattern_name, survey
+from treebank_qa.finding.result import (
     Doubt,
     Evidence,
     Explanation,
@@ -20,17 +23,14 @@ from treebank_qa.detectors.doubts import (
     compact,
     count_evidence,
 )
-from treebank_qa.detectors.labelling import Features, probe
-from treebank_qa.detectors.precedents import Likeness, Precedents, pattern_name, survey
-from treebank_qa.detectors.problems import tag_problem
-from treebank_qa.detectors.study import Study
-from treebank_qa.detectors.wording import NO_RIVAL, percent, spelled, times
+from treebank_qa.finding.wording import NO_RIVAL, percent, spelled, times
 from treebank_qa.hashing import Ints, Keys, Mask, join
 from treebank_qa.models.candidates import Candidates
-from treebank_qa.models.counting import count
+from treebank_qa.models.context_counts import count
 from treebank_qa.models.folds import Folds
 from treebank_qa.models.inflection import UNCHANGED, apply_rule, commonest_neighbours, rule_between
-from treebank_qa.models.trainer import Feature, Problem, choose
+from treebank_qa.models.log_linear import Feature, Problem, choose
+from treebank_qa.query import grew
 
 _SETTLED = 5
 """An irregular word that is lemmatised alike so often is no suspect by its rule alone."""

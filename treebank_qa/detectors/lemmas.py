@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from functools import partial
 
-from treebank_qa.detectors.doubts import Doubt, count_evidence
-from treebank_qa.detectors.precedents import Likeness, explain_values, survey
-from treebank_qa.detectors.study import Study
+from treebank_qa.features.indexed_corpus import Study
+from treebank_qa.finding.precedents import Likeness, explain_values, survey
+from treebank_qa.finding.result import Doubt, count_evidence
 from treebank_qa.hashing import join
-from treebank_qa.models.counting import count
+from treebank_qa.models.context_counts import count
 
 
 def minority(study: Study) -> Iterator[Doubt]:

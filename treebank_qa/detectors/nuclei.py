@@ -6,12 +6,12 @@ from functools import cache, partial
 import numpy as np
 import pandas as pd
 
-from treebank_qa.detectors.arcs import arc_keys, pair_name, pair_request
-from treebank_qa.detectors.doubts import Doubt, Explanation, count_evidence
-from treebank_qa.detectors.study import Study
-from treebank_qa.detectors.wording import quotes, spelled, times
+from treebank_qa.features.indexed_corpus import Study
+from treebank_qa.features.nuclei import arc_keys, pair_name, pair_request
+from treebank_qa.finding.result import Doubt, Explanation, count_evidence
+from treebank_qa.finding.wording import quotes, spelled, times
 from treebank_qa.hashing import Ints, Keys, Mask, join
-from treebank_qa.models.counting import Counts, count
+from treebank_qa.models.context_counts import Counts, count
 from treebank_qa.models.folds import Folds
 
 KEY_COLUMNS = {"form": ("form",), "lemma": ("lemma",), "delex": ("upos", "feats")}

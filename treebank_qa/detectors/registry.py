@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from treebank_qa.corpus.layers import TAG_LAYERS
 from treebank_qa.detectors import (
     contradictions,
     features,
@@ -14,8 +15,7 @@ from treebank_qa.detectors import (
     taggers,
     tags,
 )
-from treebank_qa.detectors.doubts import Detector
-from treebank_qa.layers import TAG_LAYERS
+from treebank_qa.finding.result import Detector
 
 DETECTORS: dict[str, Detector] = {
     "heads": heads.attachments,

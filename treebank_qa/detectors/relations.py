@@ -6,9 +6,10 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from treebank_qa.detectors import grew
-from treebank_qa.detectors.doubts import Doubt, Explanation, compact
-from treebank_qa.detectors.labelling import (
+from treebank_qa.corpus.layers import UNIVERSAL_RELATIONS
+from treebank_qa.features.indexed_corpus import Study
+from treebank_qa.features.problems import relation_problem
+from treebank_qa.features.tag_templates import (
     Features,
     consult,
     dependent_features,
@@ -17,14 +18,13 @@ from treebank_qa.detectors.labelling import (
     neighbour_features,
     probe,
 )
-from treebank_qa.detectors.precedents import Likeness, explain_values, survey
-from treebank_qa.detectors.problems import relation_problem
-from treebank_qa.detectors.study import Study
-from treebank_qa.detectors.wording import spelled
+from treebank_qa.finding.precedents import Likeness, explain_values, survey
+from treebank_qa.finding.result import Doubt, Explanation, compact
+from treebank_qa.finding.wording import spelled
 from treebank_qa.hashing import Ints, join
-from treebank_qa.layers import UNIVERSAL_RELATIONS
-from treebank_qa.models.counting import count
-from treebank_qa.models.trainer import Feature
+from treebank_qa.models.context_counts import count
+from treebank_qa.models.log_linear import Feature
+from treebank_qa.query import grew
 
 
 def given_the_head(study: Study) -> Iterator[Doubt]:

@@ -7,14 +7,14 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from treebank_qa.detectors import grew
-from treebank_qa.detectors.doubts import Doubt, Explanation
-from treebank_qa.detectors.precedents import Likeness, Precedents, explain_values, survey
-from treebank_qa.detectors.study import Study
-from treebank_qa.detectors.wording import like_cases, quotes, spelled
+from treebank_qa.corpus.layers import LAYERS
+from treebank_qa.features.indexed_corpus import Study
+from treebank_qa.finding.precedents import Likeness, Precedents, explain_values, survey
+from treebank_qa.finding.result import Doubt, Explanation
+from treebank_qa.finding.wording import like_cases, quotes, spelled
 from treebank_qa.hashing import Ints, Keys, Mask, join
-from treebank_qa.layers import LAYERS
 from treebank_qa.models.folds import Folds
+from treebank_qa.query import grew
 
 Window = tuple[int, int]
 """How many words before a word, and how many after it, are part of a run."""

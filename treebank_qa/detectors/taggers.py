@@ -7,21 +7,22 @@ from functools import cache, partial
 import numpy as np
 import pandas as pd
 
-from treebank_qa.detectors import grew, outside
-from treebank_qa.detectors.analysis import PARTS, Tagging
-from treebank_qa.detectors.columns import Column
-from treebank_qa.detectors.doubts import Doubt, Explanation, Opinion, compact
-from treebank_qa.detectors.feature_cells import differences
-from treebank_qa.detectors.labelling import Features, probe, spelling_features, window_features
-from treebank_qa.detectors.precedents import pattern_name
-from treebank_qa.detectors.study import Study
-from treebank_qa.detectors.wording import spelled
+from treebank_qa.features import outside
+from treebank_qa.features.column import Column
+from treebank_qa.features.feature_cases import differences
+from treebank_qa.features.indexed_corpus import Study
+from treebank_qa.features.tag_templates import Features, probe, spelling_features, window_features
+from treebank_qa.finding.precedents import pattern_name
+from treebank_qa.finding.result import Doubt, Explanation, Opinion, compact
+from treebank_qa.finding.wording import spelled
 from treebank_qa.hashing import Ints, join
-from treebank_qa.models.counting import Counts
+from treebank_qa.models.context_counts import Counts
 from treebank_qa.models.hmm import tag_with_hmm
 from treebank_qa.models.lexicon import Lexicon, build_lexicon
+from treebank_qa.models.log_linear import Feature, Problem, choose
 from treebank_qa.models.perceptron import tag_with_perceptron
-from treebank_qa.models.trainer import Feature, Problem, choose
+from treebank_qa.query import grew
+from treebank_qa.scoring.analysis import PARTS, Tagging
 
 TRIVIAL, EASY, PROBLEMATIC = range(3)
 

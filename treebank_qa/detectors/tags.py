@@ -5,8 +5,10 @@ from functools import partial
 
 import numpy as np
 
-from treebank_qa.detectors.doubts import Doubt
-from treebank_qa.detectors.labelling import (
+from treebank_qa.corpus.layers import UNIVERSAL_TAGS
+from treebank_qa.features.indexed_corpus import Study
+from treebank_qa.features.problems import tag_problem
+from treebank_qa.features.tag_templates import (
     Features,
     consult,
     dependent_features,
@@ -15,12 +17,10 @@ from treebank_qa.detectors.labelling import (
     spelling_features,
     window_features,
 )
-from treebank_qa.detectors.precedents import Likeness, explain_values, survey
-from treebank_qa.detectors.problems import tag_problem
-from treebank_qa.detectors.study import Study
+from treebank_qa.finding.precedents import Likeness, explain_values, survey
+from treebank_qa.finding.result import Doubt
 from treebank_qa.hashing import join
-from treebank_qa.layers import UNIVERSAL_TAGS
-from treebank_qa.models.trainer import Feature
+from treebank_qa.models.log_linear import Feature
 
 
 def upos_in_context(study: Study) -> Iterator[Doubt]:

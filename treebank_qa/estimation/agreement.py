@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from treebank_qa.estimation.samples import UNDECIDED
+from treebank_qa.state.samples import UNDECIDED
 
 CORRECT, INCORRECT, VAGUE = "correct", "incorrect", "vague"
 

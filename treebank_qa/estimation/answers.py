@@ -5,8 +5,8 @@ from pathlib import Path
 
 from treebank_qa.corpus.discovery import Source
 from treebank_qa.errors import InputError
-from treebank_qa.estimation.samples import UNDECIDED, Question, Sample, sample_folder
 from treebank_qa.state import journal
+from treebank_qa.state.samples import UNDECIDED, Question, Sample, sample_folder
 
 MOST_ANSWER_CHARACTERS = 1000
 

@@ -5,14 +5,14 @@ from datetime import UTC, datetime
 
 import numpy as np
 
+from treebank_qa.corpus.layers import TAG_LAYERS
 from treebank_qa.corpus.treebank import Treebank
-from treebank_qa.detectors.analysis import Analysis
 from treebank_qa.errors import InputError
 from treebank_qa.estimation.candidates import candidates
 from treebank_qa.estimation.design import plan_by_part, plan_by_score
-from treebank_qa.estimation.samples import Fingerprint, Question, Sample, Stratum, portable
 from treebank_qa.hashing import Ints, join
-from treebank_qa.layers import TAG_LAYERS
+from treebank_qa.scoring.analysis import Analysis
+from treebank_qa.state.samples import Fingerprint, Question, Sample, Stratum, portable
 
 SMALLEST_SAMPLE, LARGEST_SAMPLE = 3, 50_000
 

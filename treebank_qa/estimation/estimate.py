@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from treebank_qa.corpus.layers import BLANK
 from treebank_qa.corpus.treebank import Treebank
 from treebank_qa.errors import InputError
 from treebank_qa.estimation import agreement
@@ -12,8 +13,7 @@ from treebank_qa.estimation.agreement import INCORRECT, VAGUE
 from treebank_qa.estimation.answers import Answers
 from treebank_qa.estimation.drawing import fingerprint
 from treebank_qa.estimation.intervals import Share, share
-from treebank_qa.estimation.samples import UNDECIDED, Question, Sample
-from treebank_qa.layers import BLANK
+from treebank_qa.state.samples import UNDECIDED, Question, Sample
 
 
 @dataclass(frozen=True)

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from treebank_qa.corpus.layers import LAYERS
 from treebank_qa.corpus.treebank import Treebank
 from treebank_qa.errors import InputError
 from treebank_qa.estimation.answers import load_answers, record_sheets, recorded_sheets
 from treebank_qa.estimation.estimate import Estimate, estimate
-from treebank_qa.estimation.samples import list_samples, load_sample
 from treebank_qa.estimation.sheets import read_sheets
-from treebank_qa.layers import LAYERS
+from treebank_qa.state.samples import list_samples, load_sample
 
 
 def reviewed_estimates(treebank: Treebank) -> dict[str, Estimate]:

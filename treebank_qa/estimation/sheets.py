@@ -10,7 +10,7 @@ from treebank_qa.corpus.discovery import Source
 from treebank_qa.corpus.text import read_text
 from treebank_qa.errors import InputError
 from treebank_qa.estimation.answers import Answers, value_of
-from treebank_qa.estimation.samples import UNDECIDED, Question, Sample, load_sample, portable
+from treebank_qa.state.samples import UNDECIDED, Question, Sample, load_sample, portable
 from treebank_qa.state.storage import write_text
 
 _HEADER = ("sample", "file", "line", "before", "sentence", "after", "word", "candidates", "answer")

@@ -7,7 +7,7 @@ import pandas as pd
 
 from treebank_qa.corpus.treebank import Treebank
 from treebank_qa.estimation.estimate import Estimate, Hint, Rates
-from treebank_qa.estimation.samples import UNDECIDED, Sample
+from treebank_qa.state.samples import UNDECIDED, Sample
 
 _LISTED = 10
 _CASES_LISTED = 3

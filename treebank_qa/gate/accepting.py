@@ -6,9 +6,11 @@ import numpy as np
 import pandas as pd
 
 from treebank_qa.corpus.treebank import Treebank
-from treebank_qa.detectors.validator import universal_violations
-from treebank_qa.gate import keys
-from treebank_qa.gate.baseline import (
+from treebank_qa.gate.remnants import remnants
+from treebank_qa.gate.word_codes import encode_words
+from treebank_qa.rules.validator import universal_violations
+from treebank_qa.state import keys
+from treebank_qa.state.baseline import (
     VERSION,
     Analysis,
     Baseline,
@@ -18,8 +20,6 @@ from treebank_qa.gate.baseline import (
     parse_baseline,
     within,
 )
-from treebank_qa.gate.remnants import remnants
-from treebank_qa.gate.word_codes import encode_words
 from treebank_qa.state.locking import editing
 from treebank_qa.state.storage import write_text
 

@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from treebank_qa.detectors.findings import Finding, pool, rule_findings
+from treebank_qa.corpus.layers import BLANK
 from treebank_qa.errors import NotApplicable
+from treebank_qa.finding.table import Finding, pool, rule_findings
 from treebank_qa.gate import thresholds
 from treebank_qa.gate.changed_values import JUDGED_COLUMNS, changed_values
 from treebank_qa.gate.comparison import Comparison
-from treebank_qa.gate.excused_changes import ExcusedKeys
 from treebank_qa.gate.losses import Losses
 from treebank_qa.gate.mass_change import ERASED, MASS_CHANGES, MassChange, example_at, listing
 from treebank_qa.gate.precedents import with_precedents
@@ -23,7 +23,7 @@ from treebank_qa.gate.sweeps import Sweeps
 from treebank_qa.gate.validity import Validity
 from treebank_qa.gate.violations import Violations
 from treebank_qa.hashing import Ints
-from treebank_qa.layers import BLANK
+from treebank_qa.state.excused_changes import ExcusedKeys
 from treebank_qa.state.settings import Settings
 
 

@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
+from treebank_qa.corpus.layers import BLANK, LAYERS, feature_values
 from treebank_qa.corpus.treebank import Treebank
 from treebank_qa.gate.comparison import Comparison
-from treebank_qa.gate.keys import content_keys, hashed
 from treebank_qa.hashing import Ints
-from treebank_qa.layers import BLANK, LAYERS, feature_values
+from treebank_qa.state.keys import content_keys, hashed
 
 JUDGED_COLUMNS = ("form", *LAYERS)
 

@@ -5,13 +5,13 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from treebank_qa.corpus.layers import LAYERS
 from treebank_qa.corpus.treebank import Treebank
-from treebank_qa.gate import keys
 from treebank_qa.gate.contents import contents
 from treebank_qa.gate.reference import Reference
 from treebank_qa.gate.remnants import cells_among, remnants, sentences_among
 from treebank_qa.hashing import Ints, Mask, join
-from treebank_qa.layers import LAYERS
+from treebank_qa.state import keys
 
 
 class Comparison:

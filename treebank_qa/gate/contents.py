@@ -5,9 +5,9 @@ import re
 import numpy as np
 import pandas as pd
 
+from treebank_qa.corpus.layers import BLANK, COLUMNS
 from treebank_qa.corpus.treebank import Treebank
 from treebank_qa.hashing import Ints
-from treebank_qa.layers import BLANK, COLUMNS
 
 MISC_PREFIX = "MISC "
 

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from treebank_qa.detectors.findings import sentences_of
+from treebank_qa.finding.table import sentences_of
 from treebank_qa.gate.change import Change
 from treebank_qa.gate.changed_values import JUDGED_COLUMNS
 from treebank_qa.hashing import Ints, Mask

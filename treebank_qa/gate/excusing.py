@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from treebank_qa.corpus.layers import LAYERS
 from treebank_qa.corpus.treebank import Treebank
-from treebank_qa.detectors.findings import STATISTICAL, pool, sentences_of, word_findings
 from treebank_qa.errors import InputError
-from treebank_qa.gate.exceptions import Excuse
-from treebank_qa.gate.keys import FINDING_BITS, finding_keys, spelled
+from treebank_qa.finding.table import STATISTICAL, pool, sentences_of, word_findings
 from treebank_qa.hashing import Ints
-from treebank_qa.layers import LAYERS
+from treebank_qa.state.exceptions import Excuse
+from treebank_qa.state.keys import FINDING_BITS, finding_keys, spelled
 
 
 class Excuses:

@@ -8,19 +8,19 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from treebank_qa.corpus.layers import LAYERS
 from treebank_qa.corpus.treebank import UNREADABLE, Treebank
-from treebank_qa.detectors.analysis import Analysis
-from treebank_qa.detectors.findings import RULE, sentences_of
+from treebank_qa.finding.table import RULE, sentences_of
 from treebank_qa.gate import known, thresholds
 from treebank_qa.gate.change import Change
 from treebank_qa.gate.changed_values import value_keys
 from treebank_qa.gate.coverage import Coverage
 from treebank_qa.gate.edits import weighed
-from treebank_qa.gate.excused_changes import ExcusedKeys
 from treebank_qa.gate.excusing import Excuses
-from treebank_qa.gate.keys import content_keys, finding_keys, hashed
 from treebank_qa.hashing import Ints, Mask
-from treebank_qa.layers import LAYERS
+from treebank_qa.scoring.analysis import Analysis
+from treebank_qa.state.excused_changes import ExcusedKeys
+from treebank_qa.state.keys import content_keys, finding_keys, hashed
 from treebank_qa.state.settings import Settings
 
 NEW, KNOWN, EXCUSED, MINOR = "new", "known", "excused", "minor"

@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
+from treebank_qa.corpus.layers import BLANK
 from treebank_qa.gate import thresholds
 from treebank_qa.gate.comparison import Comparison
 from treebank_qa.gate.precedents import respelling
 from treebank_qa.hashing import Ints
-from treebank_qa.layers import BLANK
 
 _LEAST_OF_THE_CHANGE = 0.25
 """Fewer like words than this share of a change are alike by chance, unless they are many."""

@@ -6,7 +6,7 @@ from pathlib import Path
 from treebank_qa.corpus.discovery import Source
 from treebank_qa.gate import git
 from treebank_qa.gate.earlier import Since
-from treebank_qa.gate.excused_changes import ExcusedChange
+from treebank_qa.state.excused_changes import ExcusedChange
 
 _DEFAULT_BRANCH = "origin/HEAD"
 

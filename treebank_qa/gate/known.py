@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 
 from treebank_qa.corpus.treebank import Treebank
-from treebank_qa.detectors.findings import sentences_of
+from treebank_qa.finding.table import sentences_of
 from treebank_qa.gate.comparison import Comparison
-from treebank_qa.gate.keys import SENTENCE_BITS, content_keys, finding_keys, hashed
 from treebank_qa.hashing import Ints, Mask
+from treebank_qa.state.keys import SENTENCE_BITS, content_keys, finding_keys, hashed
 
 
 def named(treebank: Treebank, findings: pd.DataFrame) -> pd.DataFrame:

@@ -9,11 +9,11 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from treebank_qa.corpus.layers import BLANK
 from treebank_qa.corpus.treebank import Treebank
-from treebank_qa.detectors.validator import unpermitted_labels
 from treebank_qa.gate.comparison import Comparison
 from treebank_qa.hashing import Mask
-from treebank_qa.layers import BLANK
+from treebank_qa.rules.validator import unpermitted_labels
 
 _LEAST_PERMITTED = 0.8
 

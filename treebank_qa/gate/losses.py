@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from treebank_qa.detectors.findings import Finding
-from treebank_qa.gate import keys, thresholds
+from treebank_qa.finding.table import Finding
+from treebank_qa.gate import thresholds
 from treebank_qa.gate.comparison import Comparison
 from treebank_qa.gate.contents import MISC_PREFIX
 from treebank_qa.gate.mass_change import (
@@ -21,6 +21,7 @@ from treebank_qa.gate.mass_change import (
 from treebank_qa.gate.remnants import remnants, sentences_among
 from treebank_qa.gate.validity import Validity
 from treebank_qa.hashing import Ints, Mask
+from treebank_qa.state import keys
 
 Judge = Callable[[pd.DataFrame], Iterator[MassChange]]
 

@@ -9,9 +9,9 @@ import pandas as pd
 from treebank_qa.corpus.treebank import Treebank
 from treebank_qa.gate.change import Change
 from treebank_qa.gate.gate import NEW, excuse_keys
-from treebank_qa.gate.keys import content_keys
 from treebank_qa.gate.mass_change import listing
 from treebank_qa.hashing import Ints, hash_texts
+from treebank_qa.state.keys import content_keys
 
 
 @dataclass(frozen=True)

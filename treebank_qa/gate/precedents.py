@@ -7,10 +7,10 @@ from os.path import commonprefix
 import numpy as np
 import pandas as pd
 
+from treebank_qa.corpus.layers import BLANK, feature_values
 from treebank_qa.corpus.treebank import Treebank
 from treebank_qa.gate.comparison import Comparison
 from treebank_qa.hashing import Floats, Ints, Keys, Mask, hash_texts, join
-from treebank_qa.layers import BLANK, feature_values
 
 _PRIOR_WEIGHT = 2.0
 """A wider context counts as so many words of a narrower one."""

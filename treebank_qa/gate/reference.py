@@ -7,10 +7,10 @@ import pandas as pd
 
 from treebank_qa.corpus.alignment import Text, align_words
 from treebank_qa.corpus.treebank import Treebank
-from treebank_qa.gate import keys
 from treebank_qa.gate.contents import contents
 from treebank_qa.gate.remnants import remnants
 from treebank_qa.hashing import Ints, Mask
+from treebank_qa.state import keys
 
 UNKNOWN = "\n"
 """Starts a form or a lemma of which a baseline has only a digest. No real one can."""

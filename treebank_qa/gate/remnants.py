@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from treebank_qa.corpus.treebank import Damage, Treebank
-from treebank_qa.gate.keys import content_keys, hashed
 from treebank_qa.hashing import Ints, Mask, hash_texts
+from treebank_qa.state.keys import content_keys, hashed
 
 _LEAST_RECOGNISED = 0.75
 

@@ -8,9 +8,14 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from treebank_qa.corpus.alignment import Text, align_words
+from treebank_qa.corpus.layers import BLANK, COLUMNS
 from treebank_qa.corpus.treebank import Treebank
-from treebank_qa.gate import keys
-from treebank_qa.gate.baseline import (
+from treebank_qa.gate.reference import UNKNOWN, Reference
+from treebank_qa.gate.version_1 import stand_in_words, unknown_values, vouched_values
+from treebank_qa.gate.word_codes import decode_words, marks
+from treebank_qa.hashing import Ints, join
+from treebank_qa.state import keys
+from treebank_qa.state.baseline import (
     VIOLATION_PATTERN,
     Analysis,
     Baseline,
@@ -18,11 +23,6 @@ from treebank_qa.gate.baseline import (
     damaged,
     within,
 )
-from treebank_qa.gate.reference import UNKNOWN, Reference
-from treebank_qa.gate.version_1 import stand_in_words, unknown_values, vouched_values
-from treebank_qa.gate.word_codes import decode_words, marks
-from treebank_qa.hashing import Ints, join
-from treebank_qa.layers import BLANK, COLUMNS
 
 NAME = "the baseline"
 

@@ -10,11 +10,11 @@ import pandas as pd
 from rapidfuzz.distance import OSA
 
 from treebank_qa.corpus import inventory
+from treebank_qa.corpus.layers import BLANK, feature_values
 from treebank_qa.corpus.treebank import Treebank
-from treebank_qa.detectors.findings import Finding
+from treebank_qa.finding.table import Finding
 from treebank_qa.gate.comparison import Comparison
 from treebank_qa.gate.contents import MISC_PREFIX
-from treebank_qa.layers import BLANK, feature_values
 
 SPELLING = "spelling"
 

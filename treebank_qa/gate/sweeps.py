@@ -10,6 +10,7 @@ from math import sqrt
 import numpy as np
 import pandas as pd
 
+from treebank_qa.corpus.layers import BLANK, TAG_LAYERS
 from treebank_qa.gate import thresholds
 from treebank_qa.gate.comparison import Comparison
 from treebank_qa.gate.describing import describe, describe_scattered, spell
@@ -18,7 +19,6 @@ from treebank_qa.gate.language_lists import LanguageLists
 from treebank_qa.gate.mass_change import MASS_CHANGES, Example, MassChange, example_at
 from treebank_qa.gate.validity import Validity
 from treebank_qa.gate.violations import Violations
-from treebank_qa.layers import BLANK, TAG_LAYERS
 from treebank_qa.state.settings import Settings
 
 Verdict = tuple[bool, str]

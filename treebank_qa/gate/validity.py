@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from treebank_qa.corpus.layers import BLANK
 from treebank_qa.corpus.text import is_garbled
 from treebank_qa.gate import thresholds
 from treebank_qa.gate.describing import spell
 from treebank_qa.gate.spelling import Labels, is_universal, labels_in
-from treebank_qa.layers import BLANK
 
 _LEAST_KEPT = 0.2
 

@@ -6,8 +6,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from treebank_qa.detectors.analysis import NO_EDITS, Analysis
-from treebank_qa.detectors.findings import RULE
+from treebank_qa.finding.table import RULE
 from treebank_qa.gate import thresholds
 from treebank_qa.gate.change import Change
 from treebank_qa.gate.changed_values import changed_values
@@ -15,6 +14,7 @@ from treebank_qa.gate.describing import spell
 from treebank_qa.gate.edits import weighed
 from treebank_qa.gate.gate import EXCUSED, NEW, Gate
 from treebank_qa.gate.mass_change import Example, MassChange, example_at
+from treebank_qa.scoring.analysis import NO_EDITS, Analysis
 
 MOST_VALUES = 40
 _DOUBTFUL = 0.6

@@ -5,12 +5,12 @@ from base64 import b64encode
 import numpy as np
 import pandas as pd
 
+from treebank_qa.corpus.layers import BLANK, LAYERS
 from treebank_qa.corpus.treebank import Treebank
-from treebank_qa.gate import keys
-from treebank_qa.gate.baseline import SUSPECT_PATTERN, Analysis
 from treebank_qa.gate.word_codes import encode_words
 from treebank_qa.hashing import Ints, Mask, join
-from treebank_qa.layers import BLANK, LAYERS
+from treebank_qa.state import keys
+from treebank_qa.state.baseline import SUSPECT_PATTERN, Analysis
 
 _NO_WORD = b64encode(bytes(8)).decode()
 

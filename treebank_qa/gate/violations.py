@@ -6,11 +6,11 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from treebank_qa.detectors.findings import Finding
-from treebank_qa.detectors.validator import universal_violations
+from treebank_qa.finding.table import Finding
 from treebank_qa.gate.comparison import Comparison
 from treebank_qa.gate.spelling import Labels
 from treebank_qa.hashing import Ints, Mask
+from treebank_qa.rules.validator import universal_violations
 
 VALIDATOR = "validator"
 

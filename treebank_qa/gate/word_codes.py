@@ -11,10 +11,10 @@ import numpy as np
 import pandas as pd
 
 from treebank_qa.corpus.treebank import Treebank
-from treebank_qa.gate.baseline import ANALYSIS_BITS, Analysis
 from treebank_qa.gate.contents import contents
-from treebank_qa.gate.keys import hashed
 from treebank_qa.hashing import Ints, Keys, hash_texts, join
+from treebank_qa.state.baseline import ANALYSIS_BITS, Analysis
+from treebank_qa.state.keys import hashed
 
 _BITS = {"form": 12, "lemma": 14, "analysis": ANALYSIS_BITS, "head": 14}
 _TAGS = ("upos", "xpos", "feats", "deprel")

@@ -7,7 +7,7 @@ import numpy as np
 
 from treebank_qa.hashing import Floats, Ints, Keys, Mask
 from treebank_qa.models.candidates import Candidates
-from treebank_qa.models.counting import Counts, count
+from treebank_qa.models.context_counts import Counts, count
 from treebank_qa.models.folds import Folds
 
 MOST_CANDIDATES = 8

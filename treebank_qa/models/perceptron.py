@@ -9,7 +9,7 @@ from treebank_qa.models.candidates import Candidates
 from treebank_qa.models.compiling import compiled
 from treebank_qa.models.folds import FOLDS, Folds
 from treebank_qa.models.lanes import fill, load, store, weight_table
-from treebank_qa.models.trainer import hash_columns, table_size
+from treebank_qa.models.log_linear import hash_columns, table_size
 
 _EPOCHS = 2
 _AFTER_TAG = 0x9E3779B1

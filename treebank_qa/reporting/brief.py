@@ -5,16 +5,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from treebank_qa.engine.outcome import CheckResult, Outcome, Summary
 from treebank_qa.gate import thresholds
-from treebank_qa.gate.exceptions import Entry
-from treebank_qa.gate.excused_changes import ExcusedChange
 from treebank_qa.gate.gate import KNOWN, MINOR, NEW, never_accepted
 from treebank_qa.gate.pending import Pending
 from treebank_qa.gate.verdicts import Verdicts
 from treebank_qa.reporting.failure import excuse_commands
-from treebank_qa.reporting.outcome import CheckResult, Outcome, Summary
 from treebank_qa.reporting.site import Site
 from treebank_qa.reporting.suspects import Suspect, gravest, listed, varied
+from treebank_qa.state.exceptions import Entry
+from treebank_qa.state.excused_changes import ExcusedChange
 
 if TYPE_CHECKING:
     from treebank_qa.estimation.estimate import Estimate

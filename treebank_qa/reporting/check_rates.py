@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from treebank_qa.detectors.analysis import Rate
-from treebank_qa.detectors.findings import STATISTICAL
-from treebank_qa.reporting.outcome import Outcome
+from treebank_qa.engine.outcome import Outcome
+from treebank_qa.finding.table import STATISTICAL
+from treebank_qa.scoring.analysis import Rate
 
 _COLUMNS = ["check", "kind", "row", "layer", "probability", "calibrated"]
 

@@ -6,17 +6,17 @@ from typing import Any
 import numpy as np
 
 from treebank_qa.corpus.treebank import Treebank
-from treebank_qa.detectors.sisters import Comparison, Disagreement, Side
-from treebank_qa.detectors.sisters_findings import (
+from treebank_qa.finding.wording import times
+from treebank_qa.reporting.html_page import render_page
+from treebank_qa.reporting.html_sentences import sentence_data
+from treebank_qa.sisters.disagreements import Comparison, Disagreement, Side
+from treebank_qa.sisters.findings import (
     extent,
     inventory_lines,
     listed,
     method,
     usage_text,
 )
-from treebank_qa.detectors.wording import times
-from treebank_qa.reporting.html_page import render_page
-from treebank_qa.reporting.html_sentences import sentence_data
 
 _CASES_SHOWN, _CASES_NAMED = 3, 8
 _QUOTED_WORDS = 4

@@ -3,14 +3,14 @@
 import numpy as np
 import pandas as pd
 
-from treebank_qa.detectors.findings import RULE
+from treebank_qa.finding.table import RULE
 from treebank_qa.gate.gate import NEW, never_accepted
-from treebank_qa.gate.keys import FINDING_BITS, spelled
 from treebank_qa.gate.mass_change import ERASED, MASS_CHANGES
 from treebank_qa.hashing import Ints
 from treebank_qa.reporting.site import Site
 from treebank_qa.reporting.suspects import Suspect, gravest, listed
 from treebank_qa.reporting.text import command, counted
+from treebank_qa.state.keys import FINDING_BITS, spelled
 
 MOST_PLACES = 100
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from treebank_qa.layers import LAYERS
+from treebank_qa.corpus.layers import LAYERS
+from treebank_qa.engine.outcome import Outcome, Summary
 from treebank_qa.reporting.check_rates import check_rates
 from treebank_qa.reporting.html_page import axis_end, render_page
 from treebank_qa.reporting.html_suspects import MOST_SUSPECTS, Suspects
-from treebank_qa.reporting.outcome import Outcome, Summary
 
 MOST_BYTES = 5_000_000
 

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from treebank_qa.corpus.layers import BLANK
 from treebank_qa.corpus.treebank import Treebank
 from treebank_qa.hashing import Ints
-from treebank_qa.layers import BLANK
 from treebank_qa.reporting.text import shortened
 
 MOST_CHARACTERS = 2_000

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from treebank_qa.reporting.outcome import Outcome
+from treebank_qa.engine.outcome import Outcome
 
 FIELDS = [
     "check",

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
+from treebank_qa.engine.outcome import Outcome
 from treebank_qa.gate.gate import KNOWN, NEW
-from treebank_qa.reporting.outcome import Outcome
 from treebank_qa.reporting.site import Site
 from treebank_qa.reporting.suspects import Suspect, gravest, listed
 from treebank_qa.reporting.text import plain, shortened

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from treebank_qa.detectors.findings import RULE
+from treebank_qa.finding.table import RULE
 from treebank_qa.hashing import Ints
 
 Suspect = dict[str, Any]

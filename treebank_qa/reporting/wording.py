@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from treebank_qa.corpus.layers import LAYERS
 from treebank_qa.gate.verdicts import Verdict
-from treebank_qa.layers import LAYERS
 from treebank_qa.reporting.brief import Brief
 from treebank_qa.reporting.text import between, counted, percent
 

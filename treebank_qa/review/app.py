@@ -20,7 +20,7 @@ from treebank_qa.reporting.text import plain
 from treebank_qa.review.blind import blind_pages
 from treebank_qa.review.catalogue import Catalogue
 from treebank_qa.review.judging import Judging
-from treebank_qa.review.verdicts import Ledger
+from treebank_qa.state.verdicts import Ledger
 
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
 MOST_REQUEST_BYTES = 2**20

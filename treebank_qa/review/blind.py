@@ -9,8 +9,8 @@ from werkzeug.exceptions import BadRequest
 from treebank_qa.corpus.treebank import Treebank
 from treebank_qa.estimation.answers import load_answers, save_answer, value_of
 from treebank_qa.estimation.estimate import estimate
-from treebank_qa.estimation.samples import UNDECIDED, Sample, list_samples
 from treebank_qa.estimation.wording import hint_text
+from treebank_qa.state.samples import UNDECIDED, Sample, list_samples
 
 
 def blind_pages(treebank: Treebank) -> Blueprint:

@@ -10,8 +10,8 @@ import pandas as pd
 from treebank_qa.errors import InputError
 from treebank_qa.reporting.html_sentences import columns, sentence_data
 from treebank_qa.review.catalogue import Catalogue
-from treebank_qa.review.verdicts import Draw, Verdict, Verdicts, disputed_layers
-from treebank_qa.review.words import sentence_digests, words_at
+from treebank_qa.state.verdicts import Draw, Verdict, Verdicts, disputed_layers
+from treebank_qa.state.words import sentence_digests, words_at
 
 _SHOWN = ["row", "key", "check", "layer", "value", "suggestion", "probability", "message"]
 _OFFERED = ("upos", "xpos", "deprel")

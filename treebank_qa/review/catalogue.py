@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from treebank_qa.corpus.layers import LAYERS
 from treebank_qa.corpus.treebank import Treebank
 from treebank_qa.hashing import Ints, hash_texts, join
-from treebank_qa.layers import LAYERS
 from treebank_qa.reporting.suspects import pattern_numbers, weightiest_first
 from treebank_qa.review.nuclei import nucleus_numbers
-from treebank_qa.review.words import Word, unchanged_rows
+from treebank_qa.state.words import Word, unchanged_rows
 
 TREES_DRAWN_PER_LABEL = 10  # As de Marneffe et al. limit them.
 ORDERS = {

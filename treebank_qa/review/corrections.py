@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from treebank_qa.corpus import structure
+from treebank_qa.corpus.layers import LAYERS
 from treebank_qa.corpus.treebank import Treebank
-from treebank_qa.layers import LAYERS
-from treebank_qa.review.verdicts import Verdict, Verdicts, disputed_layers
-from treebank_qa.review.words import Word, occurrences, sentence_digests, words_at
+from treebank_qa.state.verdicts import Verdict, Verdicts, disputed_layers
+from treebank_qa.state.words import Word, occurrences, sentence_digests, words_at
 
 Cells = dict[str, str]
 """New values by layer."""

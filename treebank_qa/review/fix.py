@@ -9,8 +9,8 @@ from treebank_qa.corpus.reader import read_treebank
 from treebank_qa.reporting.text import counted, plain
 from treebank_qa.review.corrections import plan_corrections, transfer
 from treebank_qa.review.rewriting import Rewrite, apply, prepare
-from treebank_qa.review.verdicts import Ledger
 from treebank_qa.state.settings import load_settings
+from treebank_qa.state.verdicts import Ledger
 
 
 def fix(path: Path, sources: Path | None, least_reviewers: int, *, write: bool) -> None:

@@ -9,12 +9,12 @@ import pandas as pd
 from flask import Blueprint, abort, g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from treebank_qa.layers import LAYERS
+from treebank_qa.corpus.layers import LAYERS
 from treebank_qa.review.cards import opinion_data, page_data, posted_verdicts
 from treebank_qa.review.catalogue import ORDERS, Catalogue, Pattern
 from treebank_qa.review.precision import draw_of, next_in_turn, precisions
-from treebank_qa.review.verdicts import Draw, Ledger, disputed_layers
-from treebank_qa.review.words import find_place, sentence_digests
+from treebank_qa.state.verdicts import Draw, Ledger, disputed_layers
+from treebank_qa.state.words import find_place, sentence_digests
 
 PAGE_LENGTH = 100
 

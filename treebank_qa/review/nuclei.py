@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from treebank_qa.corpus.treebank import Treebank
-from treebank_qa.detectors.arcs import arc_keys
 from treebank_qa.detectors.nuclei import KEY_COLUMNS
+from treebank_qa.features.nuclei import arc_keys
 from treebank_qa.hashing import Ints, join
 
 

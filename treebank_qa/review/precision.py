@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from scipy.special import betaincinv
 
 from treebank_qa.review.catalogue import Catalogue, Pattern
-from treebank_qa.review.verdicts import Draw, Verdicts
+from treebank_qa.state.verdicts import Draw, Verdicts
 
 
 @dataclass(frozen=True)

@@ -19,16 +19,16 @@ from treebank_qa.cluster import Workers
 from treebank_qa.corpus.discovery import find_source
 from treebank_qa.corpus.reader import read_treebank
 from treebank_qa.corpus.treebank import Treebank
-from treebank_qa.detectors.findings import pool
 from treebank_qa.errors import InputError, NotApplicable
-from treebank_qa.gate.exceptions import load_exceptions
+from treebank_qa.finding.table import pool
 from treebank_qa.gate.excusing import Excuses
 from treebank_qa.progress import progress_bar
 from treebank_qa.review.app import LOOPBACK, MOST_REQUEST_BYTES, create_app
 from treebank_qa.review.catalogue import Catalogue
-from treebank_qa.review.verdicts import Ledger
+from treebank_qa.state.exceptions import load_exceptions
 from treebank_qa.state.journal import journal_path
 from treebank_qa.state.settings import Settings, load_settings
+from treebank_qa.state.verdicts import Ledger
 
 
 def serve(
@@ -97,8 +97,8 @@ def _address(listener: socket.socket) -> str:
 
 def _suspects(treebank: Treebank, settings: Settings) -> pd.DataFrame:
     """The statistical findings of a run, less those that exceptions cover."""
-    from treebank_qa.detectors.parsebank import Parsebank
-    from treebank_qa.detectors.pipeline import analyse
+    from treebank_qa.parsebank.findings import Parsebank
+    from treebank_qa.scoring.ranking import analyse
 
     exceptions, _ = load_exceptions(treebank.source)
     excuses = Excuses(treebank, exceptions)

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from treebank_qa.corpus.discovery import Source
-from treebank_qa.detectors.inputs import Inputs
+from treebank_qa.corpus.layers import LAYERS
 from treebank_qa.errors import InputError
-from treebank_qa.layers import LAYERS
 from treebank_qa.state.home import require_one_state_folder, state_folder
+from treebank_qa.state.inputs import Inputs
 from treebank_qa.state.versioned import place_of, read_toml, require_known, unknown
 
 VERSION = 1

@@ -1,0 +1,1 @@
+"""A treebank's way from its files to the gate's outcome, without pytest."""

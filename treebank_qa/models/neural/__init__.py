@@ -1,0 +1,1 @@
+"""A pretrained encoder, and the network that reads it. Needs the extra `thorough`."""

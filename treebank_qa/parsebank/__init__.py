@@ -1,0 +1,1 @@
+"""Automatically parsed text as evidence about a treebank."""

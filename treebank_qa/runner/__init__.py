@@ -1,1 +1,0 @@
-"""The pytest session that `--treebank` starts."""

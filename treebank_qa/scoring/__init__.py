@@ -1,0 +1,1 @@
+"""From all evidence to one probability per word and layer, and to the estimate."""

@@ -1,0 +1,1 @@
+"""Where treebanks that should be annotated alike are not."""

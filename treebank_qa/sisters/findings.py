@@ -1,0 +1,83 @@
+"""A comparison of two treebanks in words, and as findings."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from treebank_qa.finding.table import RULE, pool, word_findings
+from treebank_qa.finding.wording import times
+from treebank_qa.sisters.disagreements import Comparison, Disagreement, Usage
+
+_HIGHEST_CHANCE = 0.49
+"""Either treebank may be the one to change, so no disagreement is likely enough to fail."""
+_HALF_STRENGTH = 20
+_NAMED = 4
+
+
+def sister_findings(comparison: Comparison) -> pd.DataFrame:
+    """One finding per disagreement, on its example."""
+    return pool([_finding(comparison, found) for found in comparison.disagreements])
+
+
+def _finding(comparison: Comparison, found: Disagreement) -> pd.DataFrame:
+    first, *others = found.cases
+    message = (
+        f"{found.topic} for “{first.name}”: {usage_text(first.here)} here, "
+        f"{usage_text(first.there)} in {comparison.there.name}"
+    )
+    if others:
+        named = listed([f"“{case.name}”" for case in others], _NAMED)
+        message += f"; likewise {named}; in all {extent(found)}"
+    return word_findings(
+        *(comparison.here, "sisters", found.layer, found.here.rows[:1]),
+        kind=RULE,
+        probability=round(_HIGHEST_CHANCE * found.strength / (found.strength + _HALF_STRENGTH), 6),
+        calibrated=False,
+        pattern=found.title,
+        message=message,
+        other=found.here.partner,
+        example=found.there.rows[0],
+        example_other=found.there.partner,
+        elsewhere=np.array([comparison.there], object),
+        content=comparison.there.name,
+    )
+
+
+def usage_text(usage: Usage) -> str:
+    return f"{usage.label} ({usage.uses:,} of {usage.total:,})"
+
+
+def extent(found: Disagreement) -> str:
+    return f"{len(found.here.rows):,} and {times(len(found.there.rows), 'word')}"
+
+
+def listed(names: list[str], most: int) -> str:
+    return ", ".join(names[:most]) + f" and {len(names) - most:,} more" * (len(names) > most)
+
+
+def method(comparison: Comparison) -> str:
+    if comparison.lexical:
+        return "one language, so words and constructions are compared"
+    return "two languages, so only delexicalized constructions are compared"
+
+
+def sister_notes(comparison: Comparison) -> Iterator[str]:
+    distances = [f"{d.topic} {d.share:.1%}" for d in comparison.inventory.distances()]
+    yield (
+        f"Sister {comparison.there.name}: {method(comparison)}; "
+        f"{times(len(comparison.disagreements), 'disagreement')}. "
+        f"Distance between the tag distributions: {', '.join(distances) or 'no shared layer'}."
+    )
+    yield from inventory_lines(comparison, _NAMED)
+
+
+def inventory_lines(comparison: Comparison, most: int = 100) -> Iterator[str]:
+    """The differences that are one decision each, and are left out of the disagreements."""
+    inventory = comparison.inventory
+    for side, treebank in enumerate((comparison.here, comparison.there)):
+        if only := [f"{tag} ({n:,})" for tag, n in inventory.used_only(side).items()]:
+            yield f"Only in {treebank.name}: {listed(only, most)}."
+    for relation, distance in inventory.subtyped_apart.items():
+        shares = [f"{tag} {a:.0%} here, {b:.0%} there" for tag, a, b in distance.widest]
+        yield f"The subtypes of {relation} differ, and are not compared: {'; '.join(shares)}."
