@@ -20,7 +20,7 @@ def hash_texts(texts: Iterable[str]) -> Keys:
     return np.frombuffer(digests, "<u8").astype(np.uint64)
 
 
-def join(*columns: Ints | Mask) -> Keys:
+def combined_hash(*columns: Ints | Mask) -> Keys:
     """One key per row, equal where all the columns are."""
     key = np.ones(len(columns[0]), np.uint64)
     for column in columns:

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from treebank_qa.hashing import join
+from treebank_qa.hashing import combined_hash
 from treebank_qa.models.candidates import Candidates
 from treebank_qa.models.context_counts import count
 from treebank_qa.models.folds import Folds
@@ -23,7 +23,7 @@ _CASES = st.tuples(st.integers(0, 5), st.integers(0, 2), st.integers(0, 4), st.b
 @given(st.lists(_CASES, min_size=1, max_size=40))
 def test_count_leaves_out_a_cases_own_group(cases):
     group, context, value, teaches = map(np.array, zip(*sorted(cases), strict=True))
-    counts = count(join(context), value, Folds(join(group), teaches), rivals=2)
+    counts = count(combined_hash(context), value, Folds(combined_hash(group), teaches), rivals=2)
     for case in range(len(cases)):
         alike = teaches & (context == context[case]) & (group != group[case])
         uses = Counter(value[alike].tolist())

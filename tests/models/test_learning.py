@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from treebank_qa.hashing import join
+from treebank_qa.hashing import combined_hash
 from treebank_qa.models.candidates import Candidates
 from treebank_qa.models.folds import Folds
 from treebank_qa.models.hmm import tag_with_hmm
@@ -15,7 +15,7 @@ SENTENCES, LENGTH = 800, 3
 SIZE = SENTENCES * LENGTH
 SENTENCE = np.arange(SIZE) // LENGTH
 BOUNDS = np.arange(0, SIZE + 1, LENGTH)
-FOLDS = Folds(join(SENTENCE), np.ones(SIZE, bool))
+FOLDS = Folds(combined_hash(SENTENCE), np.ones(SIZE, bool))
 
 
 def among(options):
@@ -32,7 +32,7 @@ def test_the_trainer_learns_a_rule_despite_noise():
     cue, noise = random.integers(12, size=SIZE), random.integers(50, size=SIZE)
     slipped = random.random(SIZE) < 0.05
     answers = (cue + slipped) % 4
-    found = chances(answers, join(cue), join(noise))
+    found = chances(answers, combined_hash(cue), combined_hash(noise))
     assert np.allclose(found.sum(axis=1), 1, atol=1e-4)
     assert (found.argmax(axis=1) == cue % 4).all()
     fit = found[np.arange(SIZE), answers]
@@ -41,26 +41,26 @@ def test_the_trainer_learns_a_rule_despite_noise():
 
 def test_the_trainer_cannot_memorise_a_sentence():
     answers = np.random.default_rng(0).integers(4, size=SENTENCES)[SENTENCE]
-    assert (chances(answers, join(SENTENCE)).argmax(axis=1) == answers).mean() < 0.35
+    assert (chances(answers, combined_hash(SENTENCE)).argmax(axis=1) == answers).mean() < 0.35
 
 
 def test_the_answers_in_a_fold_do_not_move_its_chances():
     cue, own = np.arange(SIZE) % 5, FOLDS.fold == 0
-    before, after = (chances(answers % 4, join(cue)) for answers in (cue, cue + own))
+    before, after = (chances(answers % 4, combined_hash(cue)) for answers in (cue, cue + own))
     assert np.array_equal(before[own], after[own])
     assert not np.allclose(before[~own], after[~own])
 
 
 def test_a_case_that_does_not_teach_is_judged_by_the_others():
     cue, silent = np.arange(SIZE) % 4, SENTENCE % 5 > 0
-    found = chances((cue + silent) % 4, join(cue), folds=FOLDS.where(~silent))
+    found = chances((cue + silent) % 4, combined_hash(cue), folds=FOLDS.where(~silent))
     assert (found.argmax(axis=1) == cue).all()
 
 
 def lexicon_of(forms, tags, endings=None):
-    endings = [join(np.zeros(SIZE, int) if endings is None else endings)]
+    endings = [combined_hash(np.zeros(SIZE, int) if endings is None else endings)]
     nothing = np.zeros(0, int)
-    return build_lexicon(tags, FOLDS, [join(forms)], endings, (nothing, nothing))
+    return build_lexicon(tags, FOLDS, [combined_hash(forms)], endings, (nothing, nothing))
 
 
 def hmm(forms, tags):
@@ -69,13 +69,15 @@ def hmm(forms, tags):
 
 def perceptron(forms, tags):
     lexicon = lexicon_of(forms, tags)
-    features = [join(forms), join(np.roll(forms, 2))]
+    features = [combined_hash(forms), combined_hash(np.roll(forms, 2))]
     return tag_with_perceptron(lexicon.candidates, lexicon.chances, tags, FOLDS, BOUNDS, features)
 
 
 def log_linear(forms, tags):
     candidates = lexicon_of(forms, tags).candidates
-    found = choose(Problem(candidates, tags, FOLDS), [join(forms), join(np.roll(forms, 2))])
+    found = choose(
+        Problem(candidates, tags, FOLDS), [combined_hash(forms), combined_hash(np.roll(forms, 2))]
+    )
     return candidates.options[candidates.best(found)]
 
 

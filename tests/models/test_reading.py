@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from treebank_qa.hashing import join
+from treebank_qa.hashing import combined_hash
 from treebank_qa.models.candidates import Candidates
 from treebank_qa.models.folds import Folds
 from treebank_qa.models.log_linear import VECTOR_SCALE, Problem
@@ -14,7 +14,7 @@ torch = pytest.importorskip("torch", reason="needs the extra `thorough`")
 SENTENCES, LENGTH, KINDS = 300, 6, 4
 WORDS = np.arange(SENTENCES * LENGTH)
 SENTENCE = WORDS // LENGTH
-FOLDS = Folds(join(SENTENCE), SENTENCE % 10 > 0)
+FOLDS = Folds(combined_hash(SENTENCE), SENTENCE % 10 > 0)
 RANDOM = np.random.default_rng(0)
 KIND = RANDOM.integers(KINDS, size=len(WORDS))
 HEAD = SENTENCE * LENGTH + RANDOM.integers(LENGTH, size=SENTENCES)[SENTENCE]

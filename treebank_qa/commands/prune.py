@@ -39,7 +39,7 @@ def run(options: argparse.Namespace) -> None:
     for brief in briefs:
         if brief.stale is None:
             masses = [
-                f"{mass.what}; {mass.why}" for mass in brief.verdicts.masses if mass.word == "fails"
+                f"{mass.what}; {mass.why}" for mass in brief.rulings.masses if mass.word == "fails"
             ]
             causes = [
                 *troubles(brief),

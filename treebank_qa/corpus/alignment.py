@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from treebank_qa.hashing import Ints, join
+from treebank_qa.hashing import Ints, combined_hash
 
 _MOST_BIGRAM_USES = 8
 """A commoner bigram says nothing about which sentence is which."""
@@ -70,6 +70,8 @@ def _rare_bigrams(text: Text, sentences: Ints) -> pd.DataFrame:
     rows = np.flatnonzero(np.isin(text.sentence, sentences))
     sentence, forms = text.sentence[rows], text.forms[rows]
     previous = np.where(rows == text.starts[sentence], 0, np.roll(forms, 1))
-    table = pd.DataFrame({"sentence": sentence, "bigram": join(previous, forms)}).drop_duplicates()
+    table = pd.DataFrame(
+        {"sentence": sentence, "bigram": combined_hash(previous, forms)}
+    ).drop_duplicates()
     table = table[table.groupby("bigram")["sentence"].transform("size") <= _MOST_BIGRAM_USES]
     return table.assign(size=table.groupby("sentence")["bigram"].transform("size"))

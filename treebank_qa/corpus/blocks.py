@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from treebank_qa.corpus.layers import COLUMNS
 from treebank_qa.corpus.text import CONFLICT_MARKER, Unreadable
-from treebank_qa.corpus.treebank import Damage
+from treebank_qa.corpus.treebank import ParseError
 
 MOST_LINE_CHARACTERS = 1_000_000
 MOST_SENTENCE_LINES = 10_000
@@ -35,7 +35,7 @@ def columns_of(text: str) -> tuple[str, ...]:
     return tuple(declared[1].lower().split()) if declared else COLUMNS
 
 
-def split_blocks(file: str, text: str, width: int) -> Iterator[Block | Damage]:
+def split_blocks(file: str, text: str, width: int) -> Iterator[Block | ParseError]:
     position, line = 0, 1
     for gap in _GAP.finditer(text + "\n\n"):
         if found := _block(file, line, text[position : gap.start()], width):
@@ -44,7 +44,7 @@ def split_blocks(file: str, text: str, width: int) -> Iterator[Block | Damage]:
         position = gap.end()
 
 
-def _block(file: str, first_line: int, text: str, width: int) -> Block | Damage | None:
+def _block(file: str, first_line: int, text: str, width: int) -> Block | ParseError | None:
     lines = text.split("\n", MOST_SENTENCE_LINES)
     if len(lines) > MOST_SENTENCE_LINES:
         cause = f"a sentence of more than {MOST_SENTENCE_LINES:,} lines; are blank lines missing?"
@@ -72,10 +72,10 @@ def _block(file: str, first_line: int, text: str, width: int) -> Block | Damage 
     if faults:
         number, line = next((f for f in faults if CONFLICT_MARKER.match(f[1])), faults[0])
         hidden = (*tokens, *(faulty for _, faulty in faults))
-        return Damage(file, number, sent_id, *_fault(line, width), content=line, lines=hidden)
+        return ParseError(file, number, sent_id, *_fault(line, width), content=line, lines=hidden)
     if not tokens:
         cause = "a sentence with no words"
-        damage = Damage(file, first_line, sent_id, "no-words", cause, sent_id or "", "no words")
+        damage = ParseError(file, first_line, sent_id, "no-words", cause, sent_id or "", "no words")
         return damage if sent_id else None
     wording = found[1] if (found := _TEXT.search(header)) else None
     return Block(file, first_line, sent_id, wording, header, tokens, numbers, late_comment)

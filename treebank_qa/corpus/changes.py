@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from treebank_qa.corpus.layers import LAYERS
-from treebank_qa.hashing import Ints, join
+from treebank_qa.hashing import Ints, combined_hash
 
 Key = tuple[str, ...]
 
@@ -45,5 +45,5 @@ def edited_sentences(before: pd.DataFrame, now: pd.DataFrame) -> Ints:
 
 def _numbered(table: pd.DataFrame, key: Key) -> pd.Index:
     """The key as one number, which tells its first use from its second."""
-    joined = join(*(table[name].to_numpy() for name in key))
-    return pd.Index(join(joined, pd.Series(joined).groupby(joined).cumcount().to_numpy()))
+    joined = combined_hash(*(table[name].to_numpy() for name in key))
+    return pd.Index(combined_hash(joined, pd.Series(joined).groupby(joined).cumcount().to_numpy()))

@@ -15,7 +15,7 @@ from treebank_qa.corpus.blocks import Block, columns_of, split_blocks
 from treebank_qa.corpus.discovery import Source
 from treebank_qa.corpus.layers import BLANK, COLUMNS
 from treebank_qa.corpus.text import Unreadable, read_text
-from treebank_qa.corpus.treebank import UNREADABLE, Damage, Treebank
+from treebank_qa.corpus.treebank import UNREADABLE, ParseError, Treebank
 from treebank_qa.errors import InputError
 
 NO_SENTENCE = "the file holds no sentence"
@@ -25,17 +25,17 @@ _CAUSES_SHOWN = 10
 
 def read_treebank(source: Source) -> Treebank:
     """Raises `InputError` only when no sentence at all can be read."""
-    damage: list[Damage] = []
+    damage: list[ParseError] = []
     blocks: list[Block] = []
     layouts: dict[tuple[str, ...], list[int]] = {}
     for file in source.files:
         try:
             columns, found = _read_file(source, file)
         except Unreadable as error:
-            damage.append(Damage(file, error.line, None, UNREADABLE, error.cause, file))
+            damage.append(ParseError(file, error.line, None, UNREADABLE, error.cause, file))
             continue
         for block in found:
-            if isinstance(block, Damage):
+            if isinstance(block, ParseError):
                 damage.append(block)
             else:
                 layouts.setdefault(columns, []).append(len(blocks))
@@ -62,14 +62,14 @@ def read_treebank(source: Source) -> Treebank:
     return _assemble(source, tokens, kept, sorted(damage, key=lambda d: (d.file, d.line)))
 
 
-def _damage(block: Block, line: int, kind: str, cause: str) -> Damage:
+def _damage(block: Block, line: int, kind: str, cause: str) -> ParseError:
     content = block.tokens[block.token_lines.index(line)]
-    return Damage(block.file, line, block.sent_id, kind, cause, content)
+    return ParseError(block.file, line, block.sent_id, kind, cause, content)
 
 
-def _lesser_damage(tokens: pd.DataFrame, blocks: Sequence[Block]) -> Iterator[Damage]:
+def _lesser_damage(tokens: pd.DataFrame, blocks: Sequence[Block]) -> Iterator[ParseError]:
     """Each sentence's first fault of each kind that leaves its words usable."""
-    found: dict[tuple[int, str], Damage] = {}
+    found: dict[tuple[int, str], ParseError] = {}
     sentence, line = tokens["sentence"].to_numpy(), tokens["line"].to_numpy()
     for row, kind, cause in token_rules.faults(tokens):
         fault = _damage(blocks[sentence[row]], int(line[row]), kind, cause)
@@ -79,10 +79,10 @@ def _lesser_damage(tokens: pd.DataFrame, blocks: Sequence[Block]) -> Iterator[Da
     for block in blocks:
         if block.late_comment:
             cause = "a comment after the sentence's first word; move it up, or add a blank line"
-            yield Damage(block.file, block.late_comment, block.sent_id, "comment", cause)
+            yield ParseError(block.file, block.late_comment, block.sent_id, "comment", cause)
 
 
-def _read_file(source: Source, file: str) -> tuple[tuple[str, ...], list[Block | Damage]]:
+def _read_file(source: Source, file: str) -> tuple[tuple[str, ...], list[Block | ParseError]]:
     text = read_text(source.folder / file)
     columns = columns_of(text)
     if not columns or len({*columns, *_PLACE}) < len(columns) + len(_PLACE):
@@ -130,17 +130,17 @@ def _parse(blocks: Sequence[Block], numbers: list[int], columns: tuple[str, ...]
     return table[list(dict.fromkeys([*_PLACE, *COLUMNS, *columns]))]
 
 
-def _repeated_sent_ids(blocks: Sequence[Block]) -> Iterator[Damage]:
+def _repeated_sent_ids(blocks: Sequence[Block]) -> Iterator[ParseError]:
     first_use: dict[str, Block] = {}
     for block in blocks:
         if block.sent_id and (first := first_use.setdefault(block.sent_id, block)) is not block:
             cause = f"sent_id {block.sent_id} is already used at {first.file}:{first.line}"
             name, both = block.sent_id, "\n".join(sorted([*first.tokens, *block.tokens]))
-            yield Damage(block.file, block.line, name, "sent-id", cause, name, identity=both)
+            yield ParseError(block.file, block.line, name, "sent-id", cause, name, identity=both)
 
 
 def _assemble(
-    source: Source, tokens: pd.DataFrame, blocks: Sequence[Block], damage: Sequence[Damage]
+    source: Source, tokens: pd.DataFrame, blocks: Sequence[Block], damage: Sequence[ParseError]
 ) -> Treebank:
     ids = structure.integers(tokens["id"])
     words = tokens.assign(id=ids, head=structure.integers(tokens["head"]))[ids >= 0]
@@ -158,7 +158,7 @@ def _assemble(
     return Treebank(source, words, sentences, extras.reset_index(drop=True), tuple(damage))
 
 
-def _nothing_to_read(source: Source, damage: Sequence[Damage]) -> InputError:
+def _nothing_to_read(source: Source, damage: Sequence[ParseError]) -> InputError:
     causes = [f"{source.folder / d.file}:{d.line}: {d.cause}" for d in damage[:_CAUSES_SHOWN]]
     if len(damage) > _CAUSES_SHOWN:
         causes.append(f"and {len(damage) - _CAUSES_SHOWN:,} more")

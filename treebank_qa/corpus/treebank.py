@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from treebank_qa.corpus.discovery import Source
 from treebank_qa.corpus.layers import BLANK, COLUMNS, LAYERS
-from treebank_qa.hashing import Ints, Keys, Mask, hash_texts, join
+from treebank_qa.hashing import Ints, Keys, Mask, combined_hash, hash_texts
 
 if TYPE_CHECKING:
     from conllu import TokenList
@@ -22,7 +22,7 @@ _PLACE = ["sentence", "line"]
 
 
 @dataclass(frozen=True)
-class Damage:
+class ParseError:
     """Something that is not CoNLL-U. `kind` is a stable name for the sort of fault."""
 
     file: str
@@ -57,7 +57,7 @@ class Treebank:
     words: pd.DataFrame
     sentences: pd.DataFrame
     extras: pd.DataFrame
-    damage: tuple[Damage, ...]
+    damage: tuple[ParseError, ...]
 
     @property
     def name(self) -> str:
@@ -82,7 +82,7 @@ class Treebank:
         """A hash of each word's cell, comparable between treebanks."""
         values = self.words[column]
         if values.dtype != "category":
-            return join(self.numbers(column))
+            return combined_hash(self.numbers(column))
         if column not in self._label_keys:
             self._label_keys[column] = hash_texts(values.cat.categories.tolist())
         return self._label_keys[column][self.numbers(column)]
@@ -120,14 +120,14 @@ class Treebank:
         """Per sentence, a hash of its `text`, of each layer, of `deps`, and of all `annotation`."""
         position = self.numbers("id")
         parts = {
-            column: np.add.reduceat(join(position, self.keys(column)), self.starts)
+            column: np.add.reduceat(combined_hash(position, self.keys(column)), self.starts)
             for column in ("form", *LAYERS, "deps")
         }
         # Some treebanks are published without their text; the next best column stands in.
-        text = join(parts["upos"], parts["xpos"], parts["feats"])
+        text = combined_hash(parts["upos"], parts["xpos"], parts["feats"])
         for column in ("lemma", "form"):
             text = np.where(self.annotated(column)[self.starts], parts[column], text)
-        annotation = join(*parts.values())
+        annotation = combined_hash(*parts.values())
         del parts["form"]
         return pd.DataFrame({"text": text, **parts, "annotation": annotation})
 

@@ -11,7 +11,7 @@ from treebank_qa.features.indexed_corpus import Study
 from treebank_qa.finding.precedents import Likeness, explain_values, survey
 from treebank_qa.finding.result import Doubt, Explanation
 from treebank_qa.finding.wording import spelled
-from treebank_qa.hashing import Ints, join
+from treebank_qa.hashing import Ints, combined_hash
 from treebank_qa.models.context_counts import count
 from treebank_qa.query import grew
 
@@ -22,7 +22,7 @@ def xpos_against_upos(study: Study) -> Iterator[Doubt]:
     study.require("xpos", "upos")
     xpos, both = study.xpos.keys, study.has["xpos"] & study.has["upos"]
     likenesses = [
-        Likeness("xpos+lemma", "the same XPOS and lemma", join(xpos, study.stem)),
+        Likeness("xpos+lemma", "the same XPOS and lemma", combined_hash(xpos, study.stem)),
         Likeness("xpos", "the same XPOS", xpos, False),
     ]
     folds = study.folds.where(both)
@@ -30,7 +30,7 @@ def xpos_against_upos(study: Study) -> Iterator[Doubt]:
     explain = partial(explain_values, study, "upos", study.upos, precedents)
     yield Doubt("upos", both & precedents.outnumber(5, 0.02), explain, precedents.evidence)
 
-    keys = join(study.upos.keys, study.feats.keys)
+    keys = combined_hash(study.upos.keys, study.feats.keys)
     likenesses = [Likeness("upos+feats", "the same UPOS and features", keys, False)]
     precedents = survey(likenesses, study.xpos.codes, folds)
     explain = partial(explain_values, study, "xpos", study.xpos, precedents)
@@ -40,7 +40,7 @@ def xpos_against_upos(study: Study) -> Iterator[Doubt]:
 def xpos_against_feats(study: Study) -> Iterator[Doubt]:
     study.require("xpos")
     cells = study.once(feature_cells)
-    keys = join(cells.name.keys, study.xpos.keys[cells.word])
+    keys = combined_hash(cells.name.keys, study.xpos.keys[cells.word])
     tagged = study.has["xpos"][cells.word]
     likenesses = [Likeness("xpos", "the same XPOS", keys, False)]
     precedents = survey(likenesses, cells.value.codes, cells.folds.where(tagged))
@@ -52,7 +52,7 @@ def xpos_against_feats(study: Study) -> Iterator[Doubt]:
 
 def enhanced_against_basic(study: Study) -> Iterator[Doubt]:
     study.require("deps", "deprel")
-    kinds, _ = pd.factorize(join(study.deps.codes, study.head, study.relation.codes))
+    kinds, _ = pd.factorize(combined_hash(study.deps.codes, study.head, study.relation.codes))
     samples = np.unique(kinds, return_index=True)[1]
     arcs = zip(study.deps[samples], study.head[samples], study.relation[samples], strict=True)
     states, suggestions = zip(*(_compare(*arc) for arc in arcs), strict=True)

@@ -13,7 +13,7 @@ from treebank_qa.features.tag_templates import Features, consult
 from treebank_qa.finding.precedents import Likeness, pattern_name, survey
 from treebank_qa.finding.result import Doubt, Explanation, compact
 from treebank_qa.finding.wording import like_cases, quotes, spelled
-from treebank_qa.hashing import Floats, Ints, Keys, join
+from treebank_qa.hashing import Floats, Ints, Keys, combined_hash
 from treebank_qa.models.context_counts import count
 from treebank_qa.models.log_linear import Feature
 from treebank_qa.query import grew
@@ -38,10 +38,12 @@ def missing(study: Study) -> Iterator[Doubt]:
     study.require("feats")
     feats = study.feats
     names = feats.map(lambda label: "|".join(sorted(parse(label))))
-    tags = join(study.upos.keys, study.xpos.keys)
+    tags = combined_hash(study.upos.keys, study.xpos.keys)
     likenesses = [
-        Likeness("form", "the same form and tags", join(study.lower.keys, tags)),
-        Likeness("tags", "the same tags and relation", join(tags, study.relation.keys), False),
+        Likeness("form", "the same form and tags", combined_hash(study.lower.keys, tags)),
+        Likeness(
+            "tags", "the same tags and relation", combined_hash(tags, study.relation.keys), False
+        ),
     ]
     precedents = survey(likenesses, names.codes, study.folds_for("feats"))
     counts = precedents.counts
@@ -93,7 +95,9 @@ def agreement(study: Study) -> Iterator[Doubt]:
     theirs = cells.value_on(heads)
     broken = (theirs >= 0) & (theirs != cells.value.codes)
     tag = study.upos.keys
-    kind = join(cells.name.keys, join(study.deprel.keys, tag, study.above(tag))[word])
+    kind = combined_hash(
+        cells.name.keys, combined_hash(study.deprel.keys, tag, study.above(tag))[word]
+    )
     counts = count(kind, broken, cells.folds.where(theirs >= 0))
     kept = np.where(broken, counts.others, counts.same) / (counts.same + counts.others + 2)
     surprise = -np.log1p(-kept) * (theirs >= 0)
@@ -152,7 +156,7 @@ def _likenesses(cells: FeatureCells) -> Iterator[Likeness]:
     form, tag, relation = study.lower.keys, study.upos.keys, study.deprel.keys
 
     def alike(*columns: Keys) -> Keys:
-        return join(cells.name.keys, join(*columns)[cells.word])
+        return combined_hash(cells.name.keys, combined_hash(*columns)[cells.word])
 
     yield Likeness(
         "form+relation", "the same form and relation", alike(form, relation, study.marker)
@@ -162,7 +166,7 @@ def _likenesses(cells: FeatureCells) -> Iterator[Likeness]:
     yield Likeness("ending", "the same ending and tag", alike(study.suffixes[3], tag), False)
     place = alike(tag, relation, study.marker)
     yield Likeness("place", "the same tag, relation and marker", place, False)
-    rest = join(alike(tag), _other_features(cells))
+    rest = combined_hash(alike(tag), _other_features(cells))
     yield Likeness("rest", "the same tag and other features", rest, False)
 
 
@@ -170,26 +174,30 @@ def _word(cells: FeatureCells) -> Features:
     study = cells.study
     tag, form = study.upos.keys, study.lower.keys
     for keys in (form, study.stem, *study.suffixes.values(), study.prefixes[2], study.shape):
-        yield join(tag, keys)[cells.word]
+        yield combined_hash(tag, keys)[cells.word]
     yield from (tag[cells.word], form[cells.word], Feature())
-    yield join(tag, form == study.lemma.map(str.lower).keys, study.suffixes[1])[cells.word]
-    yield join(tag, study.lemma.map(lambda lemma: lemma[-2:]).keys, study.suffixes[2])[cells.word]
+    yield combined_hash(tag, form == study.lemma.map(str.lower).keys, study.suffixes[1])[cells.word]
+    yield combined_hash(tag, study.lemma.map(lambda lemma: lemma[-2:]).keys, study.suffixes[2])[
+        cells.word
+    ]
 
 
 def _context(cells: FeatureCells) -> Features:
     study, word = cells.study, cells.word
     tag, relation, stem = study.upos.keys, study.deprel.keys, study.stem
-    role = join(tag, relation)
-    yield from (Feature(), tag[word], role[word], join(tag, study.marker)[word])
+    role = combined_hash(tag, relation)
+    yield from (Feature(), tag[word], role[word], combined_hash(tag, study.marker)[word])
     for keys in (study.marker, study.above(stem), study.valency, study.above(study.marker)):
-        yield join(role, keys)[word]
-    yield join(role, study.above(relation))[word]
-    yield join(role[word], cells.key_on(study.governor[word]))
-    yield join(relation[word], cells.key_on(study.governor[word]))
+        yield combined_hash(role, keys)[word]
+    yield combined_hash(role, study.above(relation))[word]
+    yield combined_hash(role[word], cells.key_on(study.governor[word]))
+    yield combined_hash(relation[word], cells.key_on(study.governor[word]))
     for offset, inside in ((-1, study.position > 1), (1, study.words < study.forest.last)):
         neighbour = np.where(inside, study.words + offset, -1)
-        yield join(join(tag, study.at(tag, neighbour))[word], cells.key_on(neighbour[word]))
-        yield join(tag, study.near(study.lower.keys, offset))[word]
+        yield combined_hash(
+            combined_hash(tag, study.at(tag, neighbour))[word], cells.key_on(neighbour[word])
+        )
+        yield combined_hash(tag, study.near(study.lower.keys, offset))[word]
     for group in (
         ("det",),
         ("amod", "nummod"),
@@ -198,15 +206,15 @@ def _context(cells: FeatureCells) -> Features:
         ("conj", "appos", "flat"),
     ):
         dependent = study.dependent(study.relation.among(*group))
-        yield join(tag[word], cells.key_on(dependent[word]))
-        yield join(tag, study.at(study.lower.keys, dependent))[word]
+        yield combined_hash(tag[word], cells.key_on(dependent[word]))
+        yield combined_hash(tag, study.at(study.lower.keys, dependent))[word]
     subject = study.dependent(study.relation.among("nsubj"))
     sister = np.where(study.governor >= 0, subject[study.governor], -1)
-    yield join(role[word], cells.key_on(np.where(sister == study.words, -1, sister)[word]))
+    yield combined_hash(role[word], cells.key_on(np.where(sister == study.words, -1, sister)[word]))
 
 
 def _both(cells: FeatureCells) -> Features:
     study = cells.study
-    for keys in (study.lower.keys, join(study.upos.keys, study.suffixes[2])):
-        yield join(keys, study.relation.keys)[cells.word]
-        yield join(keys, study.marker)[cells.word]
+    for keys in (study.lower.keys, combined_hash(study.upos.keys, study.suffixes[2])):
+        yield combined_hash(keys, study.relation.keys)[cells.word]
+        yield combined_hash(keys, study.marker)[cells.word]

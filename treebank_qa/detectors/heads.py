@@ -20,7 +20,7 @@ from treebank_qa.finding.result import (
     count_evidence,
 )
 from treebank_qa.finding.wording import NO_RIVAL, percent, quotes, spelled, times
-from treebank_qa.hashing import Floats, Ints, join
+from treebank_qa.hashing import Floats, Ints, combined_hash
 from treebank_qa.models.candidates import Candidates
 from treebank_qa.models.context_counts import count
 from treebank_qa.models.log_linear import Problem, choose
@@ -101,11 +101,11 @@ def _usage_evidence(study: Study, answers: Ints) -> Evidence:
     evidence: Evidence = {}
     for name, keys, value in (
         ("side", relation.keys, study.side + 1),
-        ("head-tag", join(relation.keys, tag.keys), placed),
-        ("lemma", join(stem, tag.keys), placed),
+        ("head-tag", combined_hash(relation.keys, tag.keys), placed),
+        ("lemma", combined_hash(stem, tag.keys), placed),
         ("head-relation", relation.keys, relation.codes[answers]),
         ("head-lemma", study.above(stem), relation.codes),
-        ("leaf", join(stem, tag.keys), study.forest.size > 1),
+        ("leaf", combined_hash(stem, tag.keys), study.forest.size > 1),
     ):
         evidence |= count_evidence(name, count(keys, value, study.folds_for("head")))
     return evidence
@@ -156,9 +156,9 @@ def _precedents(study: Study, words: Ints, heads: Ints) -> tuple[Ints, Ints]:
     arcs = np.flatnonzero(study.folds.teaches & (study.governor >= 0))
     examples, uses = np.full(len(words), -1), np.zeros(len(words), int)
     tag, stem = study.upos.keys, study.stem
-    for own, theirs in ((join(tag, study.marker), tag), (stem, tag), (stem, stem)):
-        keys = join(own[arcs], theirs[study.governor[arcs]], study.side[arcs])
-        wanted = join(own[words], theirs[heads], np.sign(heads - words))
+    for own, theirs in ((combined_hash(tag, study.marker), tag), (stem, tag), (stem, stem)):
+        keys = combined_hash(own[arcs], theirs[study.governor[arcs]], study.side[arcs])
+        wanted = combined_hash(own[words], theirs[heads], np.sign(heads - words))
         codes, known = pd.factorize(keys)
         place = pd.Index(known).get_indexer(pd.Index(wanted))
         last = np.full(len(known) + 1, -1)

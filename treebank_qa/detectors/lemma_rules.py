@@ -24,7 +24,7 @@ from treebank_qa.finding.result import (
     count_evidence,
 )
 from treebank_qa.finding.wording import NO_RIVAL, percent, spelled, times
-from treebank_qa.hashing import Ints, Keys, Mask, join
+from treebank_qa.hashing import Ints, Keys, Mask, combined_hash
 from treebank_qa.models.candidates import Candidates
 from treebank_qa.models.context_counts import count
 from treebank_qa.models.folds import Folds
@@ -43,7 +43,7 @@ class Analyses:
 
     def __init__(self, study: Study, upos: Keys, feats: Keys, xpos: Keys) -> None:
         lemmas, teaches = study.lemma.map(str.lower), study.folds_for("form", "lemma").teaches
-        keys = join(study.lower.keys, lemmas.keys, upos, feats)
+        keys = combined_hash(study.lower.keys, lemmas.keys, upos, feats)
         order = np.lexsort((~teaches, study.lower.codes))
         self.word = order[~pd.Index(keys[order]).duplicated()]
         self.of_word = pd.Index(keys[self.word]).get_indexer(pd.Index(keys))
@@ -56,7 +56,7 @@ class Analyses:
         )
         self.inflected = self.form.keys != self.lemma.keys
         self.tag, self.shape = upos[self.word], study.shape[self.word]
-        self.tags = join(self.tag, feats[self.word], xpos[self.word])
+        self.tags = combined_hash(self.tag, feats[self.word], xpos[self.word])
         self.ending = {n: keys[self.word] for n, keys in study.suffixes.items()}
         self.beginning = {n: keys[self.word] for n, keys in study.prefixes.items()}
 
@@ -71,7 +71,7 @@ class Analyses:
     def others_having(self, cases: Ints, wanted: Keys, keys: Keys) -> Ints:
         """The same, over the forms that are not a case's own."""
         form = self.form.keys
-        own = self.having(join(wanted, form[cases]), join(keys, form))
+        own = self.having(combined_hash(wanted, form[cases]), combined_hash(keys, form))
         return self.having(wanted, keys) - own
 
 
@@ -110,19 +110,27 @@ def _encoder_evidence(study: Study) -> Evidence:
 
 def _likenesses(of: Analyses) -> Iterator[Likeness]:
     for n in (3, 2, 1):
-        yield Likeness(f"ending{n}+feats", "the same ending and tags", join(of.ending[n], of.tags))
+        yield Likeness(
+            f"ending{n}+feats", "the same ending and tags", combined_hash(of.ending[n], of.tags)
+        )
     for n in (4, 2):
-        yield Likeness(f"ending{n}", "the same ending and tag", join(of.ending[n], of.tag))
-    yield Likeness("beginning", "the same beginning and tag", join(of.beginning[2], of.tag))
+        yield Likeness(f"ending{n}", "the same ending and tag", combined_hash(of.ending[n], of.tag))
+    yield Likeness(
+        "beginning", "the same beginning and tag", combined_hash(of.beginning[2], of.tag)
+    )
     yield Likeness("feats", "the same tags", of.tags)
-    yield Likeness("shape", "the same shape and tag", join(of.shape, of.tag))
+    yield Likeness("shape", "the same shape and tag", combined_hash(of.shape, of.tag))
 
 
 def _rule_problem(of: Analyses) -> Problem:
     """A case chooses among the rules of like forms that fit it, by the lemma that each gives."""
     rule = of.rule.codes
-    contexts = [join(of.ending[3], of.tag), join(of.beginning[2], of.tag), of.tags]
-    contexts += [join(of.ending[n], of.tags) for n in (1, 2)]
+    contexts = [
+        combined_hash(of.ending[3], of.tag),
+        combined_hash(of.beginning[2], of.tag),
+        of.tags,
+    ]
+    contexts += [combined_hash(of.ending[n], of.tags) for n in (1, 2)]
     counts = [count(keys, rule, of.folds, _RULES_TRIED) for keys in contexts]
     # A rule that is a candidate only for being annotated would teach that rare rules win.
     likely = np.logical_or.reduce([c.same >= np.maximum(c.rivals[:, -1], 1) for c in counts])
@@ -135,10 +143,11 @@ def _rule_problem(of: Analyses) -> Problem:
     fits = ~results.among("") | (options == rule[cases])
     cases, options, results = cases[fits], options[fits], results.take(np.flatnonzero(fits))
 
-    tagged, same = join(results.keys, of.tag[cases]), results.keys == of.form.keys[cases]
-    is_inflected = of.having(tagged, join(of.form.keys, of.tag), of.inflected) > 0
+    tagged, same = combined_hash(results.keys, of.tag[cases]), results.keys == of.form.keys[cases]
+    is_inflected = of.having(tagged, combined_hash(of.form.keys, of.tag), of.inflected) > 0
     links = [
-        2 * np.minimum(of.others_having(cases, tagged, join(of.lemma.keys, of.tag)), 3) + same,
+        2 * np.minimum(of.others_having(cases, tagged, combined_hash(of.lemma.keys, of.tag)), 3)
+        + same,
         2 * np.minimum(of.others_having(cases, results.keys, of.lemma.keys), 2) + same,
         ~same * (is_inflected + 2 * (of.having(results.keys, of.form.keys) > 0)),
         *(_ending(results, n).keys for n in (1, 2, 3)),
@@ -154,21 +163,33 @@ def _ending(texts: Column, length: int) -> Column:
 
 
 def _features(of: Analyses) -> Features:
-    any_rule, unchanged = np.ones_like(of.rule.label_keys), join(of.rule.labels == UNCHANGED)
+    any_rule, unchanged = (
+        np.ones_like(of.rule.label_keys),
+        combined_hash(of.rule.labels == UNCHANGED),
+    )
     yield from (Feature(None, any_rule, link) for link in _LINKS[:3])
     yield from (Feature(of.tag, any_rule, link) for link in _LINKS if link != "is-form")
-    yield from (Feature(), of.tag, of.tags, join(of.tag, of.shape), of.ending[2], of.ending[3])
-    yield from (join(ending, tags) for ending in of.ending.values() for tags in (of.tag, of.tags))
-    yield from (join(beginning, of.tag) for beginning in of.beginning.values())
+    yield from (
+        Feature(),
+        of.tag,
+        of.tags,
+        combined_hash(of.tag, of.shape),
+        of.ending[2],
+        of.ending[3],
+    )
+    yield from (
+        combined_hash(ending, tags) for ending in of.ending.values() for tags in (of.tag, of.tags)
+    )
+    yield from (combined_hash(beginning, of.tag) for beginning in of.beginning.values())
     yield Feature(of.tags, unchanged)
     for keys in (of.shape, of.ending[1], of.ending[2]):
-        yield Feature(join(of.tag, keys), unchanged)
+        yield Feature(combined_hash(of.tag, keys), unchanged)
 
 
 def _lemma_evidence(study: Study, of: Analyses) -> Evidence:
     """Whether the lemma looks like the treebank's other lemmas."""
     lemma, form = of.lemma.keys, of.form.keys
-    entry, spelling = join(lemma, of.tag), join(form, of.tag)
+    entry, spelling = combined_hash(lemma, of.tag), combined_hash(form, of.tag)
     entries, _ = pd.factorize(entry)
     first, uses = (
         np.unique(entries, return_index=True)[1],

@@ -6,7 +6,7 @@ from functools import partial
 from treebank_qa.features.indexed_corpus import Study
 from treebank_qa.finding.precedents import Likeness, explain_values, survey
 from treebank_qa.finding.result import Doubt, count_evidence
-from treebank_qa.hashing import join
+from treebank_qa.hashing import combined_hash
 from treebank_qa.models.context_counts import count
 
 
@@ -16,9 +16,11 @@ def minority(study: Study) -> Iterator[Doubt]:
     lemma = study.lemma.map(str.lower)
     likenesses = [
         Likeness(
-            "form+feats", "the same form, tag and features", join(form, tag, study.feats.keys)
+            "form+feats",
+            "the same form, tag and features",
+            combined_hash(form, tag, study.feats.keys),
         ),
-        Likeness("form+tag", "the same form and tag", join(form, tag)),
+        Likeness("form+tag", "the same form and tag", combined_hash(form, tag)),
     ]
     precedents = survey(likenesses, lemma.codes, folds)
     counts = precedents.counts
@@ -27,7 +29,7 @@ def minority(study: Study) -> Iterator[Doubt]:
     flagged = (counts.rival > counts.same) & study.has["form"]
     yield Doubt("lemma", flagged, explain, evidence)
 
-    spelling = join(study.form.keys, tag, lemma.keys, study.position == 1)
+    spelling = combined_hash(study.form.keys, tag, lemma.keys, study.position == 1)
     cased = survey(
         [Likeness("case", "the same spelling and tag", spelling)], study.lemma.codes, folds
     )

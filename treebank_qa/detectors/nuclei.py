@@ -10,7 +10,7 @@ from treebank_qa.features.indexed_corpus import Study
 from treebank_qa.features.nuclei import arc_keys, pair_name, pair_request
 from treebank_qa.finding.result import Doubt, Explanation, count_evidence
 from treebank_qa.finding.wording import quotes, spelled, times
-from treebank_qa.hashing import Ints, Keys, Mask, join
+from treebank_qa.hashing import Ints, Keys, Mask, combined_hash
 from treebank_qa.models.context_counts import Counts, count
 from treebank_qa.models.folds import Folds
 
@@ -21,15 +21,15 @@ _LABELS_NAMED = 4
 def labelled(study: Study, key: str) -> Iterator[Doubt]:
     columns = KEY_COLUMNS[key]
     study.require(columns[0], "deprel")
-    word = join(*(study.column(column).keys for column in columns))
+    word = combined_hash(*(study.column(column).keys for column in columns))
     arcs = arc_keys(word, study.stem, study.deprel.keys, study.governor, study.position == 1)
     group = study.words.astype(np.uint64)
-    group[arcs.rows] = join(arcs.pair, arcs.context)
+    group[arcs.rows] = combined_hash(arcs.pair, arcs.context)
     label = 2 * study.deprel.codes + (study.offset < 0)
     usable = study.has[columns[0]] & study.has["deprel"] & (study.has["lemma"] | study.has["form"])
     evidence = count_evidence(f"nuclei-{key}", count(group, label, study.folds.where(usable)))
     if study.inputs.dependency_context:
-        group = join(group, study.above(study.deprel.keys))
+        group = combined_hash(group, study.above(study.deprel.keys))
     # The published definition counts every arc, in copies and in the same sentence too.
     counts = count(group, label, _each_alone(study.present & usable), _LABELS_NAMED)
     flagged = usable & (counts.rival > counts.same)
@@ -142,7 +142,7 @@ def _repeated_spans(study: Study) -> Iterator[tuple[Ints, int, Keys]]:
     lemma = study.lemma.keys
     after = study.near(lemma, 1)
     left = np.flatnonzero(study.present & study.has["lemma"] & study.has["head"])
-    keys = join(study.near(lemma, -1), lemma, after)[left]
+    keys = combined_hash(study.near(lemma, -1), lemma, after)[left]
     span = 0
     while True:
         span += 1
@@ -150,6 +150,6 @@ def _repeated_spans(study: Study) -> Iterator[tuple[Ints, int, Keys]]:
         left = left[fits]
         if not len(left):
             return
-        keys = join(keys[fits], after[left + span])
+        keys = combined_hash(keys[fits], after[left + span])
         if span > 1:
             yield left, span, keys

@@ -21,7 +21,7 @@ from treebank_qa.features.tag_templates import (
 from treebank_qa.finding.precedents import Likeness, explain_values, survey
 from treebank_qa.finding.result import Doubt, Explanation, compact
 from treebank_qa.finding.wording import spelled
-from treebank_qa.hashing import Ints, join
+from treebank_qa.hashing import Ints, combined_hash
 from treebank_qa.models.context_counts import count
 from treebank_qa.models.log_linear import Feature
 from treebank_qa.query import grew
@@ -32,7 +32,12 @@ def given_the_head(study: Study) -> Iterator[Doubt]:
     relation, problem = study.relation, relation_problem(study)
     views = {"words": _words(study), "headless": _headless(study)}
     words = study.words, study.governor_or_self, *study.forest.edges
-    cues = [join(study.side), join(np.clip(study.offset, -4, 4)), study.marker, study.valency]
+    cues = [
+        combined_hash(study.side),
+        combined_hash(np.clip(study.offset, -4, 4)),
+        study.marker,
+        study.valency,
+    ]
     opinion, evidence = consult(study, "deprel", problem, views, _both(study), *words, cues=cues)
     if study.vectors is not None:
         hear(evidence, problem, "encoder.word", probe(study, problem, study.words))
@@ -46,16 +51,16 @@ def odd_for_the_words(study: Study) -> Iterator[Doubt]:
     study.require("deprel")
     relation, deprel, folds = study.relation, study.deprel, study.folds_for("deprel")
     tag, stem = study.upos.keys, study.stem
-    tags = join(tag, study.above(tag), study.side)
+    tags = combined_hash(tag, study.above(tag), study.side)
     likenesses = [
-        Likeness("pair", "the same two lemmas", join(stem, study.above(stem), study.side)),
+        Likeness("pair", "the same two lemmas", combined_hash(stem, study.above(stem), study.side)),
         Likeness("tags", "the same two tags in that order", tags, False),
     ]
     precedents = survey(likenesses, relation.codes, folds)
     explain = partial(explain_values, study, "deprel", relation, precedents)
     yield Doubt("deprel", precedents.outnumber(4, 0.005), explain, precedents.evidence)
 
-    keys = join(relation.keys, stem, study.marker, study.above(tag))
+    keys = combined_hash(relation.keys, stem, study.marker, study.above(tag))
     subtypes = survey(
         [Likeness("subtype", "the same lemma, marker and head tag", keys)], deprel.codes, folds
     )
@@ -66,7 +71,7 @@ def odd_for_the_words(study: Study) -> Iterator[Doubt]:
 def doubled(study: Study) -> Iterator[Doubt]:
     study.require("deprel")
     deprel, attached = study.deprel, study.governor >= 0
-    places, _ = pd.factorize(join(study.governor, deprel.codes))
+    places, _ = pd.factorize(combined_hash(study.governor, deprel.codes))
     twice = attached & (np.bincount(places)[places] > 1)
     counts = count(deprel.keys, twice, study.folds_for("deprel"))
     first, last = np.empty((2, places.max() + 1), int)
@@ -102,32 +107,32 @@ def _likenesses(study: Study) -> Iterator[Likeness]:
     yield Likeness(
         "lemma+head-tag",
         "the same lemma, marker and head tag",
-        join(stem, tag, marker, head_tag, side),
+        combined_hash(stem, tag, marker, head_tag, side),
     )
     yield Likeness(
         "head+tag",
         "the same head, tag and marker",
-        join(head_stem, tag, marker, side),
+        combined_hash(head_stem, tag, marker, side),
         False,
     )
     yield Likeness("form", "the same form", study.lower.keys)
-    yield Likeness("lemma+tag", "the same lemma and tag", join(stem, tag))
+    yield Likeness("lemma+tag", "the same lemma and tag", combined_hash(stem, tag))
     yield Likeness(
         "feats+head-tag",
         "the same tag, features, marker and head tag",
-        join(tag, study.feats.keys, marker, head_tag, side),
+        combined_hash(tag, study.feats.keys, marker, head_tag, side),
         False,
     )
     yield Likeness(
         "dependents",
         "the same two tags and dependents",
-        join(tag, study.valency, head_tag, side),
+        combined_hash(tag, study.valency, head_tag, side),
         False,
     )
     yield Likeness(
         "head-relation",
         "the same tag under a head with the same relation",
-        join(tag, study.above(study.relation.keys)),
+        combined_hash(tag, study.above(study.relation.keys)),
         False,
     )
 
@@ -136,33 +141,50 @@ def _words(study: Study) -> Features:
     """Leaves out the word's own tags, which a wrong relation often goes with."""
     form, side, marker = study.lower.keys, study.side, study.marker
     head_tag, head_stem = study.above(study.upos.keys), study.above(study.stem)
-    head = join(head_tag, side)
+    head = combined_hash(head_tag, side)
     yield from (
-        join(side),
+        combined_hash(side),
         form,
-        join(form, head),
-        join(study.stem, head_stem),
-        join(head_stem, side),
+        combined_hash(form, head),
+        combined_hash(study.stem, head_stem),
+        combined_hash(head_stem, side),
     )
-    yield from (join(study.suffixes[n], head) for n in (2, 3))
-    yield from (join(study.shape, head), join(marker, head), join(marker, head_stem))
-    yield from (join(study.valency, head), join(head_tag, np.clip(study.offset, -4, 4)))
-    yield join(study.above(study.relation.keys), head)
-    yield from (join(study.near(form, offset), side) for offset in (-1, 1))
+    yield from (combined_hash(study.suffixes[n], head) for n in (2, 3))
+    yield from (
+        combined_hash(study.shape, head),
+        combined_hash(marker, head),
+        combined_hash(marker, head_stem),
+    )
+    yield from (
+        combined_hash(study.valency, head),
+        combined_hash(head_tag, np.clip(study.offset, -4, 4)),
+    )
+    yield combined_hash(study.above(study.relation.keys), head)
+    yield from (combined_hash(study.near(form, offset), side) for offset in (-1, 1))
 
 
 def _headless(study: Study) -> Features:
     """Leaves out the head, which a wrong relation often goes with too."""
     tag, stem, marker = study.upos.keys, study.stem, study.marker
-    yield from (Feature(), tag, join(stem, tag), join(tag, study.feats.keys), study.xpos.keys)
-    yield from (join(tag, marker), join(stem, marker), join(tag, study.valency))
+    yield from (
+        Feature(),
+        tag,
+        combined_hash(stem, tag),
+        combined_hash(tag, study.feats.keys),
+        study.xpos.keys,
+    )
+    yield from (
+        combined_hash(tag, marker),
+        combined_hash(stem, marker),
+        combined_hash(tag, study.valency),
+    )
     yield from neighbour_features(study, tag, tag)
     left, right = study.forest.edges
     for edge, offset in ((left, -1), (right, 1)):
-        yield join(tag, study.near(tag, offset)[edge])
-        yield join(tag, marker, study.near(tag, offset)[edge])
-        yield join(tag, study.near(stem, offset)[edge])
-        yield join(tag, stem[edge])
+        yield combined_hash(tag, study.near(tag, offset)[edge])
+        yield combined_hash(tag, marker, study.near(tag, offset)[edge])
+        yield combined_hash(tag, study.near(stem, offset)[edge])
+        yield combined_hash(tag, stem[edge])
     yield from dependent_features(study, study.relation.keys, tag, 0)
 
 
@@ -170,16 +192,27 @@ def _both(study: Study) -> Features:
     tag, stem, side, marker = study.upos.keys, study.stem, study.side, study.marker
     feats, relation = study.feats.keys, study.relation.keys
     head_tag, head_stem = study.above(tag), study.above(stem)
-    tags = join(tag, head_tag, side)
-    yield from (Feature(), join(stem, tags))
-    yield from (tags, join(tags, feats), join(tags, study.above(feats)), join(tags, marker))
-    yield from (join(tags, np.clip(study.offset, -4, 4)), join(tags, study.valency))
-    yield from (join(tag, side, head_stem), join(tag, marker, side, head_stem))
-    yield from (join(tags, study.above(relation)), join(tags, feats == study.above(feats)))
-    yield join(study.xpos.keys, study.above(study.xpos.keys), side)
+    tags = combined_hash(tag, head_tag, side)
+    yield from (Feature(), combined_hash(stem, tags))
+    yield from (
+        tags,
+        combined_hash(tags, feats),
+        combined_hash(tags, study.above(feats)),
+        combined_hash(tags, marker),
+    )
+    yield from (
+        combined_hash(tags, np.clip(study.offset, -4, 4)),
+        combined_hash(tags, study.valency),
+    )
+    yield from (combined_hash(tag, side, head_stem), combined_hash(tag, marker, side, head_stem))
+    yield from (
+        combined_hash(tags, study.above(relation)),
+        combined_hash(tags, feats == study.above(feats)),
+    )
+    yield combined_hash(study.xpos.keys, study.above(study.xpos.keys), side)
     cased = study.dependent(study.relation.among("case")) >= 0
     # Which of the head's core slots other words fill.
     for core in (("nsubj", "csubj", "expl"), ("obj", "ccomp", "xcomp"), ("cop",), ("aux",)):
         filler = study.relation.among(*core) & (study.governor >= 0)
         fillers = np.bincount(study.governor[filler], minlength=study.size)
-        yield join(tags, fillers[study.governor] - filler > 0, cased)
+        yield combined_hash(tags, fillers[study.governor] - filler > 0, cased)

@@ -12,7 +12,7 @@ from treebank_qa.features.indexed_corpus import Study
 from treebank_qa.finding.precedents import Likeness, Precedents, explain_values, survey
 from treebank_qa.finding.result import Doubt, Explanation
 from treebank_qa.finding.wording import like_cases, quotes, spelled
-from treebank_qa.hashing import Ints, Keys, Mask, join
+from treebank_qa.hashing import Ints, Keys, Mask, combined_hash
 from treebank_qa.models.folds import Folds
 from treebank_qa.query import grew
 
@@ -22,7 +22,7 @@ Window = tuple[int, int]
 
 def sentences(study: Study) -> Iterator[Doubt]:
     study.require("form")
-    keys = join(study.folds.group, study.position)
+    keys = combined_hash(study.folds.group, study.position)
     twins = Likeness("twin", "the same sentence", keys)
     folds = Folds(study.slot, study.present & study.has["form"])
     everything = (study.size, study.size)
@@ -56,7 +56,7 @@ def fixed_expressions(study: Study) -> Iterator[Doubt]:
 
 def _run(study: Study, window: Window) -> Keys:
     offsets = range(-window[0], window[1] + 1)
-    return join(*(study.near(study.lower.keys, offset) for offset in offsets))
+    return combined_hash(*(study.near(study.lower.keys, offset) for offset in offsets))
 
 
 def _compare(
@@ -77,7 +77,7 @@ def _compare(
             values, alike = study.column(layer), likeness
             if layer == "deprel":
                 # Only an arc that lies within the run has the same two words at its ends.
-                alike = likeness._replace(keys=join(likeness.keys, study.offset))
+                alike = likeness._replace(keys=combined_hash(likeness.keys, study.offset))
                 alike.keys[~inside] = study.words[~inside]
             precedents = survey([alike], values.codes, known)
             explain = partial(explain_values, study, layer, values, precedents)

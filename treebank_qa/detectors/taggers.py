@@ -15,7 +15,7 @@ from treebank_qa.features.tag_templates import Features, probe, spelling_feature
 from treebank_qa.finding.precedents import pattern_name
 from treebank_qa.finding.result import Doubt, Explanation, Opinion, compact
 from treebank_qa.finding.wording import spelled
-from treebank_qa.hashing import Ints, join
+from treebank_qa.hashing import Ints, combined_hash
 from treebank_qa.models.context_counts import Counts
 from treebank_qa.models.hmm import tag_with_hmm
 from treebank_qa.models.lexicon import Lexicon, build_lexicon
@@ -40,9 +40,9 @@ def disagreement(study: Study, layer: str) -> Iterator[Doubt]:
     own_votes = study.once(outside.votes)[layer]
     tags, listed = _with_outside_tags(study, layer)
     folds = study.folds_for(layer)
-    kind = join(study.form.test(str.istitle), study.form.test(_has_letter))
-    endings = [join(kind, study.suffixes[n]) for n in (4, 3, 2, 1)] + [study.shape]
-    spellings = [join(study.form.keys, study.lower.keys), study.lower.keys]
+    kind = combined_hash(study.form.test(str.istitle), study.form.test(_has_letter))
+    endings = [combined_hash(kind, study.suffixes[n]) for n in (4, 3, 2, 1)] + [study.shape]
+    spellings = [combined_hash(study.form.keys, study.lower.keys), study.lower.keys]
     lexicon = build_lexicon(tags.codes, folds, spellings, endings, listed)
     candidates = lexicon.candidates
 
@@ -172,6 +172,11 @@ def _log_linear_features(study: Study, lexicon: Lexicon, tags: Column) -> Featur
     yield ambiguity
     for keys in (ambiguity, likeliest):
         before, after = study.near(keys, -1), study.near(keys, 1)
-        yield from (before, after, join(ambiguity, before), join(ambiguity, after))
-    yield from (join(before, after), join(before, study.near(likeliest, -2)))
-    yield join(after, study.near(likeliest, 2))
+        yield from (
+            before,
+            after,
+            combined_hash(ambiguity, before),
+            combined_hash(ambiguity, after),
+        )
+    yield from (combined_hash(before, after), combined_hash(before, study.near(likeliest, -2)))
+    yield combined_hash(after, study.near(likeliest, 2))

@@ -19,7 +19,7 @@ from treebank_qa.features.tag_templates import (
 )
 from treebank_qa.finding.precedents import Likeness, explain_values, survey
 from treebank_qa.finding.result import Doubt
-from treebank_qa.hashing import join
+from treebank_qa.hashing import combined_hash
 from treebank_qa.models.log_linear import Feature
 
 
@@ -47,15 +47,19 @@ def xpos_in_context(study: Study) -> Iterator[Doubt]:
 
 def _likenesses(study: Study, layer: str) -> Iterator[Likeness]:
     form, relation, tag = study.lower.keys, study.relation.keys, study.column(layer).keys
-    around = join(study.near(tag, -1), study.near(tag, 1))
-    yield Likeness("form+relation", "the same form and relation", join(form, relation))
-    yield Likeness("form+tags", "the same form between the same tags", join(form, around))
+    around = combined_hash(study.near(tag, -1), study.near(tag, 1))
+    yield Likeness("form+relation", "the same form and relation", combined_hash(form, relation))
+    yield Likeness("form+tags", "the same form between the same tags", combined_hash(form, around))
     yield Likeness("form", "the same form", form)
-    yield Likeness("spelling", "the same spelling", join(study.form.keys, study.position == 1))
+    yield Likeness(
+        "spelling", "the same spelling", combined_hash(study.form.keys, study.position == 1)
+    )
     yield Likeness("lemma", "the same lemma", study.stem)
-    yield Likeness("lemma+relation", "the same lemma and relation", join(study.stem, relation))
+    yield Likeness(
+        "lemma+relation", "the same lemma and relation", combined_hash(study.stem, relation)
+    )
     yield Likeness("feats", "the same features", study.feats.keys, False)
-    place = join(relation, study.above(study.upos.keys), study.valency)
+    place = combined_hash(relation, study.above(study.upos.keys), study.valency)
     yield Likeness("place", "the same relation, head tag and dependents", place, False)
     yield Likeness("relation", "the same relation", study.deprel.keys, False)
 
@@ -68,16 +72,25 @@ def _surface(study: Study) -> Features:
 
 def _syntax(study: Study) -> Features:
     relation, head_tag = study.deprel.keys, study.above(study.upos.keys)
-    yield from (Feature(), relation, join(relation, head_tag, study.side), study.valency)
-    yield from (join(relation, study.valency), join(relation, study.above(relation)))
-    yield from (join(relation, study.above(study.stem)), join(relation, study.marker))
-    yield from (join(relation, study.shape), join(relation, study.suffixes[2]))
+    yield from (Feature(), relation, combined_hash(relation, head_tag, study.side), study.valency)
+    yield from (
+        combined_hash(relation, study.valency),
+        combined_hash(relation, study.above(relation)),
+    )
+    yield from (
+        combined_hash(relation, study.above(study.stem)),
+        combined_hash(relation, study.marker),
+    )
+    yield from (combined_hash(relation, study.shape), combined_hash(relation, study.suffixes[2]))
     yield from dependent_features(study, study.relation.keys, np.ones_like(relation), 0)
-    yield from dependent_features(study, join(relation, study.upos.keys), relation, 1)
+    yield from dependent_features(study, combined_hash(relation, study.upos.keys), relation, 1)
 
 
 def _both(study: Study) -> Features:
     form, relation = study.lower.keys, study.relation.keys
     yield from (Feature(), form, study.deprel.keys, study.suffixes[2])
-    yield from (join(form, relation), join(form, relation, study.above(study.upos.keys)))
-    yield from (join(form, study.valency), join(relation, study.suffixes[3]))
+    yield from (
+        combined_hash(form, relation),
+        combined_hash(form, relation, study.above(study.upos.keys)),
+    )
+    yield from (combined_hash(form, study.valency), combined_hash(relation, study.suffixes[3]))

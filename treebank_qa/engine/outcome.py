@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Literal
 import pandas as pd
 
 from treebank_qa.corpus.treebank import Treebank
-from treebank_qa.gate.verdicts import Verdicts
+from treebank_qa.gate.rulings import Rulings
 from treebank_qa.hashing import Mask
 from treebank_qa.scoring.analysis import Analysis, Rate
 
@@ -28,7 +28,7 @@ class CheckResult:
 
 
 @dataclass(frozen=True)
-class Counts:
+class FindingCounts:
     """One word's findings count once, under their gravest status."""
 
     new: int = 0
@@ -56,7 +56,7 @@ class Summary:
     """The URL of its report, relative to the overview."""
     words: int = 0
     sentences: int = 0
-    counts: Counts = Counts()
+    counts: FindingCounts = FindingCounts()
     overall: Rate | None = None
     rates: Mapping[str, Rate] = field(default_factory=dict)
     partial: str | None = None
@@ -72,7 +72,7 @@ class Outcome:
     """The likeliest first: `FINDING_COLUMNS`, `status`, and the `reason` of an excused one."""
     reference: str | None = None
     """What it was compared with, to follow "since": `the baseline`, `master`."""
-    counts: Counts = Counts()
+    counts: FindingCounts = FindingCounts()
     partial: str | None = None
     """If some checks did not run, a sentence that says so."""
     notes: tuple[str, ...] = ()
@@ -80,7 +80,7 @@ class Outcome:
     """The layers that the treebank's README declares automatic."""
     estimates: Mapping[str, "Estimate"] = field(default_factory=dict)
     """Reviewed estimates by layer, which go before the model's."""
-    verdicts: Verdicts = field(default_factory=Verdicts)
+    rulings: Rulings = field(default_factory=Rulings)
     touched: Mask | None = None
     """The words of edited and added sentences, if there is a reference."""
 

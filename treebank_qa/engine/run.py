@@ -9,7 +9,7 @@ import pandas as pd
 
 from treebank_qa.corpus.reader import read_treebank
 from treebank_qa.corpus.treebank import Treebank
-from treebank_qa.engine.outcome import CheckResult, Counts, Outcome
+from treebank_qa.engine.outcome import CheckResult, FindingCounts, Outcome
 from treebank_qa.engine.plan import Plan, Target
 from treebank_qa.engine.states import Analysed, State, analysis_of, compared, earlier_of, since_of
 from treebank_qa.errors import InputError
@@ -24,8 +24,8 @@ from treebank_qa.gate.gate import EXCUSED, HIDING, IN_A_MASS_CHANGE, KNOWN, NEW,
 from treebank_qa.gate.history import other_references
 from treebank_qa.gate.mass_change import ERASED, MASS_CHANGES
 from treebank_qa.gate.pending import Pending, pending
+from treebank_qa.gate.rulings import rulings
 from treebank_qa.gate.spelling import SPELLING
-from treebank_qa.gate.verdicts import verdicts
 from treebank_qa.gate.violations import VALIDATOR
 from treebank_qa.plugin.progress import ShowProgress
 from treebank_qa.reporting.site import Site
@@ -158,7 +158,7 @@ class Run:
         nothing = NO_FINDINGS.assign(status=None, reason=None, key=-1)
         findings = pool([nothing, *self._judged.values()])
         statuses = Counter(findings["status"].to_numpy()[gravest(findings, (NEW, KNOWN, EXCUSED))])
-        counts = Counts(statuses[NEW], statuses[KNOWN], statuses[EXCUSED])
+        counts = FindingCounts(statuses[NEW], statuses[KNOWN], statuses[EXCUSED])
         outcome = Outcome(
             treebank,
             analysis,
@@ -174,7 +174,7 @@ class Run:
         if self.change is None:
             return outcome
         comparison = self.change.comparison
-        said = verdicts(self._gate, self.change, findings, analysis)
+        said = rulings(self._gate, self.change, findings, analysis)
         counts = replace(
             counts,
             # After an accident, what no check finds any more is likelier lost than fixed.
@@ -184,7 +184,7 @@ class Run:
             removed_sentences=int(comparison.removed_sentences.sum()),
         )
         touched = comparison.edited | comparison.added
-        return replace(outcome, counts=counts, verdicts=said, touched=touched)
+        return replace(outcome, counts=counts, rulings=said, touched=touched)
 
     def _left_out_but_failing(self, findings: pd.DataFrame) -> list[CheckResult]:
         """What hides findings from the selected checks fails, however the checks are selected."""

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from treebank_qa.corpus.treebank import Treebank
-from treebank_qa.hashing import Ints, Keys, hash_texts, join
+from treebank_qa.hashing import Ints, Keys, combined_hash, hash_texts
 
 _WHOLE_TAGSET = 20
 """A tagset up to this size is offered in full."""
@@ -56,10 +56,14 @@ def _likenesses(treebank: Treebank, layer: str) -> Iterator[Keys]:
     upos, whole = treebank.keys("upos"), spelling(slice(None))
     if layer == "deprel":
         heads = treebank.governors
-        attachment = join(upos[heads], heads < 0, heads < np.arange(len(heads)))
+        attachment = combined_hash(upos[heads], heads < 0, heads < np.arange(len(heads)))
         # A root's relation is offered to no other word, until there is nothing else to offer.
-        yield from (join(whole, attachment), join(upos, attachment), join(upos, heads < 0))
-        yield join(heads < 0)
+        yield from (
+            combined_hash(whole, attachment),
+            combined_hash(upos, attachment),
+            combined_hash(upos, heads < 0),
+        )
+        yield combined_hash(heads < 0)
     elif layer == "lemma":
         yield from (whole, *(spelling(slice(letters)) for letters in (5, 3, 1)))
     else:

@@ -17,7 +17,7 @@ _PAPER_PARTS = {"problematic": 2.0, "easy": 1.0, "trivial": 1.0}
 
 
 @dataclass(frozen=True)
-class Plan:
+class Design:
     """Per stratum: its name, its members as positions in the population, and how many to draw."""
 
     names: list[str]
@@ -34,7 +34,7 @@ class Plan:
         return drawn[order], np.repeat(np.arange(len(self.names)), self.sizes)[order]
 
 
-def plan_by_score(scores: Floats, size: int) -> Plan:
+def plan_by_score(scores: Floats, size: int) -> Design:
     """The narrowest interval, supposing that the scores are the chances of error."""
     ranking = np.argsort(-scores, kind="stable")
     cuts = [cut for cut in _CUTS[: size // _WORDS_PER_STRATUM] if cut * len(scores) >= 1]
@@ -55,15 +55,15 @@ def plan_by_score(scores: Floats, size: int) -> Plan:
     floors = np.geomspace(spread.min(), spread.max(), 25)
     options = [_apportion(size, words * np.maximum(spread, floor), words) for floor in floors]
     names = [f"rank {100 * top:g}-{100 * end:g}%" for top, end in bounds]
-    return Plan(names, members, min(options, key=width))
+    return Design(names, members, min(options, key=width))
 
 
-def plan_by_part(parts: "np.ndarray[tuple[int], np.dtype[np.object_]]", size: int) -> Plan:
+def plan_by_part(parts: "np.ndarray[tuple[int], np.dtype[np.object_]]", size: int) -> Design:
     """Spoustová et al.: twice as many problematic words as easy ones; here trivial ones too."""
     names = [name for name in _PAPER_PARTS if (parts == name).any()]
     members: list[Ints] = [np.flatnonzero(parts == name) for name in names]
     claims = np.array([_PAPER_PARTS[name] for name in names])
-    return Plan(names, members, _apportion(size, claims, np.array([len(m) for m in members])))
+    return Design(names, members, _apportion(size, claims, np.array([len(m) for m in members])))
 
 
 def _apportion(size: int, claims: Floats, words: Ints) -> Ints:

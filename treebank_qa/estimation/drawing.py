@@ -10,7 +10,7 @@ from treebank_qa.corpus.treebank import Treebank
 from treebank_qa.errors import InputError
 from treebank_qa.estimation.candidates import candidates
 from treebank_qa.estimation.design import plan_by_part, plan_by_score
-from treebank_qa.hashing import Ints, join
+from treebank_qa.hashing import Ints, combined_hash
 from treebank_qa.scoring.analysis import Analysis
 from treebank_qa.state.samples import Fingerprint, Question, Sample, Stratum, portable
 
@@ -65,7 +65,7 @@ def draw_sample(
 
 def fingerprint(treebank: Treebank, layer: str) -> Fingerprint:
     digests = treebank.digests
-    on_layer = join(digests["text"].to_numpy(), digests[layer].to_numpy())
+    on_layer = combined_hash(digests["text"].to_numpy(), digests[layer].to_numpy())
     return Fingerprint(f"{digests['annotation'].to_numpy().sum():016x}", f"{on_layer.sum():016x}")
 
 

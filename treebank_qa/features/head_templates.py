@@ -7,7 +7,7 @@ import numpy as np
 from treebank_qa.features.feature_cases import feature_named
 from treebank_qa.features.indexed_corpus import Study
 from treebank_qa.features.tag_templates import Features
-from treebank_qa.hashing import Ints, join
+from treebank_qa.hashing import Ints, combined_hash
 from treebank_qa.models.log_linear import Feature
 
 _RARE = 5
@@ -17,9 +17,9 @@ _GRAMMATICAL = ("ADP", "SCONJ", "CCONJ", "PUNCT", "PART", "AUX")
 def surface(study: Study) -> Features:
     """Words, tags and features, but nothing of the tree."""
     tag, stem, feats = study.upos.keys, study.stem, study.feats.keys
-    fine, word = join(tag, feats, study.xpos.keys), join(stem, tag)
+    fine, word = combined_hash(tag, feats, study.xpos.keys), combined_hash(stem, tag)
     before, after = study.near(tag, -1), study.near(tag, 1)
-    left, right = join(tag, before), join(tag, after)
+    left, right = combined_hash(tag, before), combined_hash(tag, after)
     anything = np.ones_like(tag)
     for link in ("distance", "nth", "barriers", "like_me_between"):
         yield Feature(tag, tag, link)
@@ -29,16 +29,16 @@ def surface(study: Study) -> Features:
     for own in (left, right):
         yield from (Feature(own, theirs, "side") for theirs in (left, right))
         yield from (Feature(own, tag, "distance"), Feature(tag, own, "distance"))
-    yield Feature(join(left, study.near(tag, -2)), tag, "nth")
-    yield Feature(join(tag, study.near(stem, -1)), tag, "nth")
-    yield Feature(tag, join(tag, study.near(stem, -1)), "side")
-    yield Feature(join(tag, study.near(stem, 1)), tag, "side")
-    yield Feature(join(tag, study.shape), join(tag, study.shape), "distance")
+    yield Feature(combined_hash(left, study.near(tag, -2)), tag, "nth")
+    yield Feature(combined_hash(tag, study.near(stem, -1)), tag, "nth")
+    yield Feature(tag, combined_hash(tag, study.near(stem, -1)), "side")
+    yield Feature(combined_hash(tag, study.near(stem, 1)), tag, "side")
+    yield Feature(combined_hash(tag, study.shape), combined_hash(tag, study.shape), "distance")
     # The word that probably opens a word's phrase or clause, found without the tree.
     opener = np.where(study.upos.among(*_GRAMMATICAL), stem, tag)
     relative = study.feats.test(lambda label: "PronType=Rel" in label)
     phrase, clause = (
-        join(tag, study.at(opener, study.previous(chosen)))
+        combined_hash(tag, study.at(opener, study.previous(chosen)))
         for chosen in (
             study.upos.among(*_GRAMMATICAL, "VERB", "NOUN", "PRON"),
             study.upos.among("VERB", "AUX", "SCONJ", "CCONJ", "PUNCT") | relative,
@@ -54,11 +54,11 @@ def surface(study: Study) -> Features:
         ("Number", "side"),
         ("Gender", "side"),
     ):
-        inflected = join(tag, study.feats.map(partial(feature_named, name)).keys)
+        inflected = combined_hash(tag, study.feats.map(partial(feature_named, name)).keys)
         yield Feature(inflected, inflected, link)
     verbs: Ints = np.cumsum(study.upos.among("VERB"))
     before_it, after_it = verbs - verbs[study.forest.first], verbs[study.forest.last] - verbs
-    among_verbs = join(tag, np.minimum(before_it, 2), np.minimum(after_it, 2))
+    among_verbs = combined_hash(tag, np.minimum(before_it, 2), np.minimum(after_it, 2))
     yield from (Feature(among_verbs, tag, "side"), Feature(tag, among_verbs, "side"))
 
 
@@ -67,7 +67,7 @@ def words(study: Study) -> Features:
     tag, form, anything = study.upos.keys, study.lower.keys, np.ones(study.size, np.uint64)
     rare = study.uses < _RARE
     coarse = np.where(study.upos.among("NOUN", "PROPN", "NUM", "X", "SYM"), 0, tag)
-    kind = np.where(rare, join(coarse, study.shape), form)
+    kind = np.where(rare, combined_hash(coarse, study.shape), form)
     yield from (
         Feature(None, anything, "distance"),
         Feature(coarse, coarse, "distance"),
@@ -87,13 +87,13 @@ def words(study: Study) -> Features:
 def in_tree(study: Study) -> Features:
     """Leaves out the word's own relation, which was chosen to suit its present head."""
     tag, stem, feats, marker = study.upos.keys, study.stem, study.feats.keys, study.marker
-    relation, word, anything = study.relation.keys, join(stem, tag), np.ones_like(tag)
+    relation, word, anything = study.relation.keys, combined_hash(stem, tag), np.ones_like(tag)
     introducers = study.relation.among("case", "mark", "cc", "cop")
-    kind = join(tag, study.below(relation, introducers))
-    marked, role = join(tag, marker), join(tag, relation)
+    kind = combined_hash(tag, study.below(relation, introducers))
+    marked, role = combined_hash(tag, marker), combined_hash(tag, relation)
     left, right = study.forest.edges
-    opening = join(kind, tag[left], study.near(tag, -1)[left])
-    closing = join(kind, tag[right], study.near(tag, 1)[right])
+    opening = combined_hash(kind, tag[left], study.near(tag, -1)[left])
+    closing = combined_hash(kind, tag[right], study.near(tag, 1)[right])
     yield from (Feature(None, anything, "crossing"), Feature(kind, anything, "crossing"))
     for link in ("gap", "inner", "outer", "passed", "barriers", "nth", "same_marker"):
         yield Feature(kind, tag, link)
@@ -101,28 +101,34 @@ def in_tree(study: Study) -> Features:
     yield from (Feature(marked, tag, "passed"), Feature(marked, word, "side"))
     yield from (Feature(marked, role, "side"), Feature(marked, marked, "side"))
     yield from (Feature(word, role, "side"), Feature(word, tag, "gap"), Feature(word, word, "side"))
-    yield from (Feature(kind, word, "side"), Feature(kind, join(tag, feats), "side"))
-    yield Feature(join(kind, feats), join(tag, feats), "side")
-    yield from (Feature(join(kind, feats), tag, "passed"), Feature(kind, kind, "side"))
-    yield from (Feature(join(tag, study.valency), tag, "side"), Feature(word, anything, "inner"))
+    yield from (Feature(kind, word, "side"), Feature(kind, combined_hash(tag, feats), "side"))
+    yield Feature(combined_hash(kind, feats), combined_hash(tag, feats), "side")
+    yield from (Feature(combined_hash(kind, feats), tag, "passed"), Feature(kind, kind, "side"))
+    yield from (
+        Feature(combined_hash(tag, study.valency), tag, "side"),
+        Feature(word, anything, "inner"),
+    )
     yield from (Feature(opening, tag, "passed"), Feature(closing, tag, "passed"))
-    yield Feature(join(kind, study.shape), join(tag, study.shape), "gap")
-    yield Feature(join(kind, study.suffixes[2]), study.suffixes[2], "side")
+    yield Feature(combined_hash(kind, study.shape), combined_hash(tag, study.shape), "gap")
+    yield Feature(combined_hash(kind, study.suffixes[2]), study.suffixes[2], "side")
 
 
 def labelled(study: Study) -> Features:
     """The word's own relation and the rest of the tree."""
     tag, stem, feats = study.upos.keys, study.stem, study.feats.keys
     relation, anything = study.deprel.keys, np.ones_like(tag)
-    role, word = join(tag, relation), join(stem, tag)
+    role, word = combined_hash(tag, relation), combined_hash(stem, tag)
     for link in ("crossing", "twin", "gap", "inner", "outer", "passed", "same_marker"):
         yield Feature(relation, anything, link)
     yield from (Feature(role, tag, "nth"), Feature(relation, role, "side"))
     yield from (Feature(relation, word, "side"), Feature(relation, tag, "barriers"))
     yield Feature(relation, relation, "side")
     yield from (
-        Feature(join(relation, study.marker), word),
-        Feature(join(relation, stem), tag, "gap"),
+        Feature(combined_hash(relation, study.marker), word),
+        Feature(combined_hash(relation, stem), tag, "gap"),
     )
-    yield from (Feature(join(relation, feats), feats), Feature(relation, join(tag, feats), "side"))
-    yield Feature(join(relation, stem), stem)
+    yield from (
+        Feature(combined_hash(relation, feats), feats),
+        Feature(relation, combined_hash(tag, feats), "side"),
+    )
+    yield Feature(combined_hash(relation, stem), stem)

@@ -15,7 +15,7 @@ from treebank_qa.corpus.layers import LAYERS
 from treebank_qa.corpus.treebank import Treebank
 from treebank_qa.errors import NotApplicable
 from treebank_qa.features.column import Column, Texts
-from treebank_qa.hashing import Floats, Ints, Keys, Mask, join
+from treebank_qa.hashing import Floats, Ints, Keys, Mask, combined_hash
 from treebank_qa.models.candidates import Candidates
 from treebank_qa.models.context_counts import count
 from treebank_qa.models.folds import Folds
@@ -67,7 +67,7 @@ class Study:
         self.origin = words.options
         """Each word's row in the treebank; past its end for an earlier version."""
         self.present = ~sentences["former"].to_numpy()[self.sentence]
-        self.slot = join(sentences["slot"].to_numpy())[self.sentence]
+        self.slot = combined_hash(sentences["slot"].to_numpy())[self.sentence]
         """Shared by a sentence and its earlier version, which follows it directly."""
         teaches = ~sentences["former"] & ~sentences["version"].duplicated()
         self.folds = Folds(
@@ -146,7 +146,7 @@ class Study:
         """One key for the set of the dependents' keys."""
         attached = self.governor >= 0
         words = np.flatnonzero(attached if chosen is None else attached & chosen)
-        words = words[~pd.Index(join(self.governor[words], keys[words])).duplicated()]
+        words = words[~pd.Index(combined_hash(self.governor[words], keys[words])).duplicated()]
         total = np.full(self.size, NOTHING)
         np.add.at(total, self.governor[words], keys[words])
         return total

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from treebank_qa.hashing import Ints, Keys, Mask, join
+from treebank_qa.hashing import Ints, Keys, Mask, combined_hash
 from treebank_qa.query import grew
 
 _EDGE = np.uint64(1)
@@ -32,9 +32,9 @@ def arc_keys(word: Keys, lemma: Keys, deprel: Keys, governors: Ints, first: Mask
     after = np.where(np.roll(first, -1), _EDGE, np.roll(lemma, -1))
     return Arcs(
         rows,
-        join(np.minimum(word[rows], word[heads]), np.maximum(word[rows], word[heads])),
-        join(before[np.minimum(rows, heads)], after[np.maximum(rows, heads)]),
-        join(heads < rows, deprel[rows]),
+        combined_hash(np.minimum(word[rows], word[heads]), np.maximum(word[rows], word[heads])),
+        combined_hash(before[np.minimum(rows, heads)], after[np.maximum(rows, heads)]),
+        combined_hash(heads < rows, deprel[rows]),
         heads < rows,
     )
 

@@ -8,7 +8,7 @@ import numpy as np
 from treebank_qa.features.column import Column
 from treebank_qa.features.indexed_corpus import Study
 from treebank_qa.finding.result import Evidence, Opinion, compact
-from treebank_qa.hashing import Floats, Ints, Keys, join
+from treebank_qa.hashing import Floats, Ints, Keys, combined_hash
 from treebank_qa.models.candidates import Candidates
 from treebank_qa.models.log_linear import Feature, Problem, Vectors, choose
 
@@ -80,7 +80,7 @@ def label_evidence(labels: Column, opinion: Opinion, universal: Sequence[str]) -
 def spelling_features(study: Study) -> Features:
     yield from (study.lower.keys, study.form.keys, *study.suffixes.values())
     yield from study.prefixes.values()
-    yield join(study.shape, study.position == 1)
+    yield combined_hash(study.shape, study.position == 1)
     yield Feature()
 
 
@@ -88,17 +88,20 @@ def window_features(study: Study) -> Features:
     form = study.lower.keys
     yield from (study.near(form, offset) for offset in (-2, -1, 1, 2))
     for offset in (-1, 1):
-        yield join(form, study.near(form, offset))
+        yield combined_hash(form, study.near(form, offset))
         yield study.near(study.suffixes[2], offset)
-        yield join(study.shape, study.near(study.shape, offset))
+        yield combined_hash(study.shape, study.near(study.shape, offset))
 
 
 def neighbour_features(study: Study, tags: Keys, own: Keys) -> Features:
     """The tags around a word, alone and together with `own`."""
     before, after = study.near(tags, -1), study.near(tags, 1)
-    yield from (before, after, join(before, after))
-    yield from (join(before, study.near(tags, -2)), join(after, study.near(tags, 2)))
-    yield from (join(own, before), join(own, after))
+    yield from (before, after, combined_hash(before, after))
+    yield from (
+        combined_hash(before, study.near(tags, -2)),
+        combined_hash(after, study.near(tags, 2)),
+    )
+    yield from (combined_hash(own, before), combined_hash(own, after))
 
 
 def dependent_features(study: Study, keys: Keys, own: Keys, family: int) -> Features:
@@ -108,4 +111,4 @@ def dependent_features(study: Study, keys: Keys, own: Keys, family: int) -> Feat
         chosen = spoken & (study.side == side)
         first, last = study.dependent(chosen), study.dependent(chosen, last=True)
         for words in (first, np.where(last == first, -1, last)):
-            yield Feature(join(own, study.at(keys, words)), family=2 * family + (side > 0))
+            yield Feature(combined_hash(own, study.at(keys, words)), family=2 * family + (side > 0))

@@ -12,8 +12,8 @@ from treebank_qa.rules.validator import universal_violations
 from treebank_qa.state import keys
 from treebank_qa.state.baseline import (
     VERSION,
-    Analysis,
     Baseline,
+    WordTags,
     baseline_file,
     baseline_lines,
     load_baseline,
@@ -46,7 +46,7 @@ def accept(treebank: Treebank, findings: Mapping[str, pd.DataFrame], with_senten
         write_text(path, "".join(f"{line}\n" for line in baseline_lines(new)))
 
 
-def _sentences(treebank: Treebank, analyses: dict[int, Analysis], old: Baseline) -> pd.DataFrame:
+def _sentences(treebank: Treebank, analyses: dict[int, WordTags], old: Baseline) -> pd.DataFrame:
     """A sentence that is written as before keeps its notes, and need not be validated again."""
     sentences = keys.sentence_keys(treebank)
     names = ["annotation", "written"]

@@ -10,7 +10,7 @@ from treebank_qa.corpus.treebank import Treebank
 from treebank_qa.gate.contents import contents
 from treebank_qa.gate.reference import Reference
 from treebank_qa.gate.remnants import cells_among, remnants, sentences_among
-from treebank_qa.hashing import Ints, Mask, join
+from treebank_qa.hashing import Ints, Mask, combined_hash
 from treebank_qa.state import keys
 
 
@@ -74,7 +74,7 @@ class Comparison:
         """Per sentence: its file did not have these words. A copy counts, though untouched."""
         files = pd.Index(self.treebank.source.files)
         now, then = (
-            join(files.get_indexer(pd.Index(table["file"])), table["text"].to_numpy())
+            combined_hash(files.get_indexer(pd.Index(table["file"])), table["text"].to_numpy())
             for table in (self.now, self.before)
         )
         return ~pd.Index(now).isin(then)

@@ -10,7 +10,7 @@ import pandas as pd
 from treebank_qa.corpus.layers import BLANK, feature_values
 from treebank_qa.corpus.treebank import Treebank
 from treebank_qa.gate.comparison import Comparison
-from treebank_qa.hashing import Floats, Ints, Keys, Mask, hash_texts, join
+from treebank_qa.hashing import Floats, Ints, Keys, Mask, combined_hash, hash_texts
 
 _PRIOR_WEIGHT = 2.0
 """A wider context counts as so many words of a narrower one."""
@@ -28,35 +28,52 @@ class Contexts:
     def views(self, column: str, feature: str) -> list[View]:
         """One goes by the word itself, and one by its place in the sentence."""
         form, upos, relation = self._form, self._keys("upos"), self._udeprel
-        place = join(self._of_head(upos), self._side)
+        place = combined_hash(self._of_head(upos), self._side)
         if column == "head":
-            value = join(place, self._distance)
+            value = combined_hash(place, self._distance)
             return [
-                (value, [join(upos, relation), join(form, relation)]),
-                (join(self._of_head(relation), self._side), [relation, join(relation, self._next)]),
+                (value, [combined_hash(upos, relation), combined_hash(form, relation)]),
+                (
+                    combined_hash(self._of_head(relation), self._side),
+                    [relation, combined_hash(relation, self._next)],
+                ),
             ]
         value = self._feature(feature) if feature else self._keys(column)
         if column == "form":
             return [(value, [np.zeros_like(upos), self._keys("lemma")])]
         if column == "lemma":
             return [
-                (value, [form, join(form, upos)]),
-                (self._lemma_rule, [upos, join(upos, self._suffix)]),
+                (value, [form, combined_hash(form, upos)]),
+                (self._lemma_rule, [upos, combined_hash(upos, self._suffix)]),
             ]
         if column == "deprel":
             return [
-                (value, [upos, join(form, upos), join(form, place)]),
-                (value, [join(upos, place), join(upos, place, self._marker), self._construction]),
+                (value, [upos, combined_hash(form, upos), combined_hash(form, place)]),
+                (
+                    value,
+                    [
+                        combined_hash(upos, place),
+                        combined_hash(upos, place, self._marker),
+                        self._construction,
+                    ],
+                ),
             ]
         if column == "upos":
             return [
-                (value, [self._suffix, form, join(form, relation)]),
-                (value, [relation, join(relation, place), join(relation, self._keys("xpos"))]),
+                (value, [self._suffix, form, combined_hash(form, relation)]),
+                (
+                    value,
+                    [
+                        relation,
+                        combined_hash(relation, place),
+                        combined_hash(relation, self._keys("xpos")),
+                    ],
+                ),
             ]
         alike = self._keys("feats") if column == "xpos" else self._of_head(value)
         return [
-            (value, [upos, join(upos, self._suffix), join(upos, form)]),
-            (value, [upos, join(upos, relation), join(upos, relation, alike)]),
+            (value, [upos, combined_hash(upos, self._suffix), combined_hash(upos, form)]),
+            (value, [upos, combined_hash(upos, relation), combined_hash(upos, relation, alike)]),
         ]
 
     def _mapped(self, column: str, change: Callable[[str], str]) -> Keys:
@@ -116,12 +133,14 @@ class Contexts:
             self._keys("upos"),
             self._of_dependents(self._keys("deprel"), "aux", "cop"),
         )
-        return join(upos, self._side, self._marker, self._of_head(join(upos, auxiliaries)))
+        return combined_hash(
+            upos, self._side, self._marker, self._of_head(combined_hash(upos, auxiliaries))
+        )
 
     @cached_property
     def _lemma_rule(self) -> Keys:
         treebank = self._treebank
-        pairs, _ = pd.factorize(join(treebank.numbers("form"), treebank.numbers("lemma")))
+        pairs, _ = pd.factorize(combined_hash(treebank.numbers("form"), treebank.numbers("lemma")))
         rows = np.unique(pairs, return_index=True)[1]
         return hash_texts(
             map(respelling, treebank.texts("form", rows), treebank.texts("lemma", rows))
@@ -178,7 +197,10 @@ def _shares(counted: list[View], mask: Mask, views: list[View], rows: Ints, own:
     for (counted_values, counted_contexts), (values, contexts) in zip(counted, views, strict=True):
         share = np.zeros(len(rows))
         for counted_context, context in zip(counted_contexts, contexts, strict=True):
-            uses, wanted = join(counted_context, counted_values), join(context[rows], values[rows])
+            uses, wanted = (
+                combined_hash(counted_context, counted_values),
+                combined_hash(context[rows], values[rows]),
+            )
             same = _counts(uses, mask, wanted, own)
             like = _counts(counted_context, mask, context[rows], own)
             share = (same + _PRIOR_WEIGHT * share) / (like + _PRIOR_WEIGHT)

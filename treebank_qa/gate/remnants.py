@@ -5,14 +5,14 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from treebank_qa.corpus.treebank import Damage, Treebank
+from treebank_qa.corpus.treebank import ParseError, Treebank
 from treebank_qa.hashing import Ints, Mask, hash_texts
 from treebank_qa.state.keys import content_keys, hashed
 
 _LEAST_RECOGNISED = 0.75
 
 
-def remnants(damage: Iterable[Damage]) -> Ints:
+def remnants(damage: Iterable[ParseError]) -> Ints:
     """A key for each form with each other field of its line."""
     forms: list[str] = []
     fields: list[str] = []

@@ -13,12 +13,12 @@ from treebank_qa.corpus.treebank import Treebank
 from treebank_qa.gate.reference import UNKNOWN, Reference
 from treebank_qa.gate.version_1 import stand_in_words, unknown_values, vouched_values
 from treebank_qa.gate.word_codes import decode_words, marks
-from treebank_qa.hashing import Ints, join
+from treebank_qa.hashing import Ints, combined_hash
 from treebank_qa.state import keys
 from treebank_qa.state.baseline import (
     VIOLATION_PATTERN,
-    Analysis,
     Baseline,
+    WordTags,
     baseline_file,
     damaged,
     within,
@@ -81,7 +81,7 @@ def baseline_reference(
 def _treebank(
     before: pd.DataFrame,
     codes: pd.DataFrame,
-    analyses: dict[int, Analysis],
+    analyses: dict[int, WordTags],
     treebank: Treebank,
     former_row: Ints,
 ) -> Treebank:
@@ -134,9 +134,11 @@ def _recalled(
 
 def _lemmas_elsewhere(codes: pd.DataFrame, treebank: Treebank) -> NDArray[Any]:
     """The lemma of a present word with the same two marks, or of any word."""
-    pairs = pd.Series(join(*(marks(treebank.keys(name), name) for name in ("form", "lemma"))))
+    pairs = pd.Series(
+        combined_hash(*(marks(treebank.keys(name), name) for name in ("form", "lemma")))
+    )
     pairs = pairs.drop_duplicates()
-    wanted = join(codes["form"].to_numpy(), codes["lemma"].to_numpy())
+    wanted = combined_hash(codes["form"].to_numpy(), codes["lemma"].to_numpy())
     return treebank.texts(
         "lemma", pairs.index.to_numpy()[pd.Index(pairs).get_indexer(pd.Index(wanted))]
     )

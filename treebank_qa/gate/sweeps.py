@@ -21,7 +21,7 @@ from treebank_qa.gate.validity import Validity
 from treebank_qa.gate.violations import Violations
 from treebank_qa.state.settings import Settings
 
-Verdict = tuple[bool, str]
+Judgement = tuple[bool, str]
 """Whether it passes, and why."""
 
 _MOST_APART = 4
@@ -64,7 +64,7 @@ class Sweeps:
         changes += self._scattered(_without(values, changes))
         return self._as_one(changes, values)
 
-    def _verdict(self, group: pd.DataFrame, ask_validator: bool) -> Verdict | None:
+    def _verdict(self, group: pd.DataFrame, ask_validator: bool) -> Judgement | None:
         """None if the counts cannot tell, and the change is small enough to judge word by word."""
         invalid = group[group["invalid"] != ""]
         if 2 * invalid["row"].nunique() >= group["row"].nunique():
@@ -147,7 +147,7 @@ class Sweeps:
         whole = self._change(describe_scattered(rest), (False, why), rest)
         return [replace(whole, example=failing[0].example), *passing]
 
-    def _change(self, what: str, verdict: Verdict, values: pd.DataFrame) -> MassChange:
+    def _change(self, what: str, verdict: Judgement, values: pd.DataFrame) -> MassChange:
         passes, why = verdict
         example = self._example(values, passes)
         return MassChange(

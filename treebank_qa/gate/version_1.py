@@ -8,21 +8,21 @@ import pandas as pd
 from treebank_qa.corpus.layers import BLANK, LAYERS
 from treebank_qa.corpus.treebank import Treebank
 from treebank_qa.gate.word_codes import encode_words
-from treebank_qa.hashing import Ints, Mask, join
+from treebank_qa.hashing import Ints, Mask, combined_hash
 from treebank_qa.state import keys
-from treebank_qa.state.baseline import SUSPECT_PATTERN, Analysis
+from treebank_qa.state.baseline import SUSPECT_PATTERN, WordTags
 
 _NO_WORD = b64encode(bytes(8)).decode()
 
 
 def stand_in_words(
-    before: pd.DataFrame, treebank: Treebank, former: Ints, analyses: dict[int, Analysis]
+    before: pd.DataFrame, treebank: Treebank, former: Ints, analyses: dict[int, WordTags]
 ) -> list[str]:
     """The recorded words of each sentence, or else those of its present version, or else one."""
     words = before["words"].tolist()
     if all(words):
         return list(words)
-    analyses.setdefault(0, Analysis(BLANK, BLANK, BLANK, BLANK, ()))
+    analyses.setdefault(0, WordTags(BLANK, BLANK, BLANK, BLANK, ()))
     present = dict(zip(former.tolist(), encode_words(treebank, analyses), strict=True))
     return [own or present.get(number, _NO_WORD) for number, own in enumerate(words)]
 
@@ -55,8 +55,8 @@ def vouched_values(before: pd.DataFrame, former: Ints, treebank: Treebank) -> di
     sentence, vouched = former[treebank.numbers("sentence")], {}
     for layer in LAYERS:
         own = suspects[suspects["letter"] == layer[0]]
-        then = join(own["sentence"].to_numpy(), own["word"].to_numpy())
-        vouched[layer] = pd.Index(join(sentence, treebank.numbers("id"))).isin(then)
+        then = combined_hash(own["sentence"].to_numpy(), own["word"].to_numpy())
+        vouched[layer] = pd.Index(combined_hash(sentence, treebank.numbers("id"))).isin(then)
         gone = own[~own["sentence"].isin(former)]
         for side, place in zip(("left", "right"), keys.places(treebank), strict=True):
             vouched[layer] |= (sentence < 0) & np.isin(keys.cell_keys(place, layer), gone[side])

@@ -12,8 +12,8 @@ import pandas as pd
 
 from treebank_qa.corpus.treebank import Treebank
 from treebank_qa.gate.contents import contents
-from treebank_qa.hashing import Ints, Keys, hash_texts, join
-from treebank_qa.state.baseline import ANALYSIS_BITS, Analysis
+from treebank_qa.hashing import Ints, Keys, combined_hash, hash_texts
+from treebank_qa.state.baseline import ANALYSIS_BITS, WordTags
 from treebank_qa.state.keys import hashed
 
 _BITS = {"form": 12, "lemma": 14, "analysis": ANALYSIS_BITS, "head": 14}
@@ -24,7 +24,7 @@ def marks(keys: Keys, column: str) -> Ints:
     return (keys >> np.uint64(64 - _BITS[column])).astype(np.int64)
 
 
-def encode_words(treebank: Treebank, analyses: dict[int, Analysis]) -> list[str]:
+def encode_words(treebank: Treebank, analyses: dict[int, WordTags]) -> list[str]:
     """Each sentence's words in Base64. The analyses that are new are added to `analyses`."""
     fields = {
         "form": marks(treebank.keys("form"), "form"),
@@ -50,16 +50,16 @@ def decode_words(sentences: Iterable[str]) -> pd.DataFrame:
     return pd.DataFrame(fields).assign(head=fields["head"] - 1)
 
 
-def _number_analyses(treebank: Treebank, analyses: dict[int, Analysis]) -> Ints:
+def _number_analyses(treebank: Treebank, analyses: dict[int, WordTags]) -> Ints:
     carried = contents(treebank)
     names = np.zeros(len(treebank.words), np.uint64)
     np.add.at(names, carried["row"].to_numpy(), hashed(carried["name"]))
-    kinds, _ = pd.factorize(join(*map(treebank.numbers, _TAGS), names))
+    kinds, _ = pd.factorize(combined_hash(*map(treebank.numbers, _TAGS), names))
     examples = np.unique(kinds, return_index=True)[1]
     listed = carried[carried["row"].isin(examples)].groupby("row")["name"].agg(sorted).to_dict()
     tags = zip(*(treebank.texts(column, examples) for column in _TAGS), strict=True)
     used = [
-        Analysis(upos, xpos, feats, deprel, tuple(listed.get(row, ())))
+        WordTags(upos, xpos, feats, deprel, tuple(listed.get(row, ())))
         for (upos, xpos, feats, deprel), row in zip(tags, examples.tolist(), strict=True)
     ]
     numbers = {analysis: number for number, analysis in analyses.items()}

@@ -12,7 +12,7 @@ from treebank_qa.cluster import Workers, stop_if_abandoned
 from treebank_qa.corpus.treebank import Treebank
 from treebank_qa.errors import InputError, NotApplicable
 from treebank_qa.features.nuclei import arc_keys
-from treebank_qa.hashing import Ints, Keys, Mask, join
+from treebank_qa.hashing import Ints, Keys, Mask, combined_hash
 from treebank_qa.parsebank.files import (
     ARCHIVE_ERRORS,
     Piece,
@@ -34,7 +34,7 @@ _MOST_PENDING_ROWS = 200_000
 
 
 @dataclass
-class Counts:
+class ParsebankCounts:
     rows: np.ndarray = field(default_factory=lambda: np.zeros(0, TALLY))
     relations: set[str] = field(default_factory=set)
     """The DEPRELs that `rows` has hashes of."""
@@ -62,12 +62,12 @@ def own_arcs(treebank: Treebank) -> pd.DataFrame:
 
 def count_parsebank(
     treebank: Treebank, paths: Sequence[Path], workers: Workers, progress: Progress
-) -> Counts:
+) -> ParsebankCounts:
     groups = own_arcs(treebank)["group"].unique()
     files = parsebank_files(paths, treebank.source)
     jobs = [partial(_count_job, groups, pieces) for pieces in plan_jobs(files, workers.slots)]
     running = workers.ahead(dict(enumerate(jobs)))
-    counted, fruitful = Counts(), set()
+    counted, fruitful = ParsebankCounts(), set()
     for number in range(len(jobs)):
         progress("reading the parsebank", number, len(jobs))
         counts, with_words = running.result(number)
@@ -80,9 +80,9 @@ def count_parsebank(
     return counted
 
 
-def total(parts: Iterable[Counts]) -> Counts:
+def total(parts: Iterable[ParsebankCounts]) -> ParsebankCounts:
     """Holds one row per key, and a bounded number of rows that are yet to be added."""
-    whole, pending, waiting = Counts(), [], 0
+    whole, pending, waiting = ParsebankCounts(), [], 0
     for part in parts:
         whole.relations |= part.relations
         whole.words += part.words
@@ -99,7 +99,9 @@ def total(parts: Iterable[Counts]) -> Counts:
 
 def _summed(tallies: list[np.ndarray]) -> np.ndarray:
     rows = np.concatenate(tallies)
-    codes, keys = pd.factorize(join(*(rows[n] for n in ("group", "above", "deprel", "head_left"))))
+    codes, keys = pd.factorize(
+        combined_hash(*(rows[n] for n in ("group", "above", "deprel", "head_left")))
+    )
     examples = np.empty(len(keys), np.int64)
     examples[codes] = np.arange(len(codes))
     summed = rows.take(examples)
@@ -110,16 +112,19 @@ def _summed(tallies: list[np.ndarray]) -> np.ndarray:
 def _arcs(lemma: Keys, deprel: Keys, governors: Ints, first: Mask) -> tuple[Ints, np.ndarray]:
     arcs = arc_keys(lemma, lemma, deprel, governors, first)
     tally = np.empty(len(arcs.rows), TALLY)
-    tally["group"], tally["above"] = join(arcs.pair, arcs.context), deprel[governors[arcs.rows]]
+    tally["group"], tally["above"] = (
+        combined_hash(arcs.pair, arcs.context),
+        deprel[governors[arcs.rows]],
+    )
     tally["deprel"], tally["head_left"], tally["count"] = deprel[arcs.rows], arcs.head_left, 1
     return arcs.rows, tally
 
 
-def _count_job(groups: Keys, pieces: Sequence[Piece]) -> tuple[Counts, set[Path]]:
+def _count_job(groups: Keys, pieces: Sequence[Piece]) -> tuple[ParsebankCounts, set[Path]]:
     """Also gives the files in which it found a sound sentence."""
     wanted, fruitful = pd.Index(groups), set()
 
-    def parts() -> Iterator[Counts]:
+    def parts() -> Iterator[ParsebankCounts]:
         for piece in pieces:
             for counts in _count_piece(wanted, piece):
                 stop_if_abandoned()
@@ -130,7 +135,7 @@ def _count_job(groups: Keys, pieces: Sequence[Piece]) -> tuple[Counts, set[Path]
     return total(parts()), fruitful
 
 
-def _count_piece(wanted: "pd.Index[int]", piece: Piece) -> Iterator[Counts]:
+def _count_piece(wanted: "pd.Index[int]", piece: Piece) -> Iterator[ParsebankCounts]:
     try:
         with open_file(piece.path) as stream:
             columns = declared_columns(stream)
@@ -141,6 +146,10 @@ def _count_piece(wanted: "pd.Index[int]", piece: Piece) -> Iterator[Counts]:
                 rows, tally = _arcs(lemma.keys, deprel.keys, governors, first)
                 hits = np.flatnonzero(wanted.get_indexer(pd.Index(tally["group"])) >= 0)
                 used = np.bincount(deprel.codes[rows[hits]]).nonzero()[0]
-                yield Counts(tally.take(hits), set(deprel.labels[used]), len(first), damaged)
+                yield ParsebankCounts(
+                    tally.take(hits), set(deprel.labels[used]), len(first), damaged
+                )
     except ARCHIVE_ERRORS as error:
-        yield Counts(faults={str(piece.path): f"a damaged archive, not read to its end ({error})"})
+        yield ParsebankCounts(
+            faults={str(piece.path): f"a damaged archive, not read to its end ({error})"}
+        )

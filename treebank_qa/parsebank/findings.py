@@ -12,8 +12,8 @@ from treebank_qa.corpus.treebank import Treebank
 from treebank_qa.features.nuclei import label_name, pair_name, pair_request
 from treebank_qa.finding.table import pool, word_findings
 from treebank_qa.finding.wording import times
-from treebank_qa.hashing import Mask, hash_texts, join
-from treebank_qa.parsebank.counts import Counts, count_parsebank, own_arcs, total
+from treebank_qa.hashing import Mask, combined_hash, hash_texts
+from treebank_qa.parsebank.counts import ParsebankCounts, count_parsebank, own_arcs, total
 from treebank_qa.parsebank.saved import is_saved, load_counts
 from treebank_qa.progress import Progress
 from treebank_qa.scoring.analysis import Analysis
@@ -36,7 +36,7 @@ class Parsebank:
             parts.append(count_parsebank(treebank, text, workers, progress))
         self._counts = total(parts)
 
-    def _load(self, path: Path) -> Counts:
+    def _load(self, path: Path) -> ParsebankCounts:
         counts, groups = load_counts(path)
         rows = self._arcs["row"][~self._arcs["group"].isin(groups)]
         if len(rows):
@@ -55,7 +55,9 @@ class Parsebank:
         arcs, counted = self._arcs, pd.DataFrame(self._counts.rows)
         if dependency_context:
             arcs, counted = (
-                table.assign(group=join(table["group"].to_numpy(), table["above"].to_numpy()))
+                table.assign(
+                    group=combined_hash(table["group"].to_numpy(), table["above"].to_numpy())
+                )
                 for table in (arcs, counted)
             )
         counted = counted.groupby(_LABEL, as_index=False)[["count"]].sum()
@@ -116,11 +118,11 @@ class Parsebank:
         yield from self._gaps
 
 
-def describe(counts: Counts) -> str:
+def describe(counts: ParsebankCounts) -> str:
     return f"{times(counts.words, 'word')}, {times(counts.damaged, 'damaged sentence')} skipped"
 
 
-def fault_lines(counts: Counts) -> Iterator[str]:
+def fault_lines(counts: ParsebankCounts) -> Iterator[str]:
     for file, cause in sorted(counts.faults.items())[:_FAULTS_NAMED]:
         yield f"Parsebank file {file}: {cause}."
     if len(counts.faults) > _FAULTS_NAMED:

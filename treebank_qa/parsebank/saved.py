@@ -9,7 +9,7 @@ import numpy as np
 
 from treebank_qa.errors import InputError
 from treebank_qa.hashing import Keys
-from treebank_qa.parsebank.counts import TALLY, Counts
+from treebank_qa.parsebank.counts import TALLY, ParsebankCounts
 
 VERSION = 1
 SUFFIX = ".npz"
@@ -19,7 +19,7 @@ def is_saved(path: Path) -> bool:
     return path.suffix.lower() == SUFFIX
 
 
-def saved_arrays(counts: Counts, groups: Keys) -> dict[str, np.ndarray]:
+def saved_arrays(counts: ParsebankCounts, groups: Keys) -> dict[str, np.ndarray]:
     """The file's content; `groups` are those that were looked for. The cores do not change it."""
     about = {
         "version": VERSION,
@@ -36,7 +36,7 @@ def saved_arrays(counts: Counts, groups: Keys) -> dict[str, np.ndarray]:
     }
 
 
-def load_counts(path: Path) -> tuple[Counts, Keys]:
+def load_counts(path: Path) -> tuple[ParsebankCounts, Keys]:
     """The counts, and the groups that were looked for."""
     cure = "save them again with `treebank-qa count`"
     try:
@@ -45,7 +45,7 @@ def load_counts(path: Path) -> tuple[Counts, Keys]:
             about = json.loads(stored["about"].tobytes())
             if (version := about["version"]) != VERSION:
                 raise InputError(f"{path}: counts of format {version}, not {VERSION}; {cure}")
-            counts = Counts(
+            counts = ParsebankCounts(
                 stored["rows"].astype(TALLY, casting="equiv"),
                 set(about["relations"]),
                 int(about["words"]),

@@ -9,7 +9,7 @@ from treebank_qa.engine.outcome import CheckResult, Outcome, Summary
 from treebank_qa.gate import thresholds
 from treebank_qa.gate.gate import KNOWN, MINOR, NEW, never_accepted
 from treebank_qa.gate.pending import Pending
-from treebank_qa.gate.verdicts import Verdicts
+from treebank_qa.gate.rulings import Rulings
 from treebank_qa.reporting.failure import excuse_commands
 from treebank_qa.reporting.site import Site
 from treebank_qa.reporting.suspects import Suspect, gravest, listed, varied
@@ -38,7 +38,7 @@ class Brief:
     stale: Sequence[Entry] | None = None
     """None unless the run saw all that an exception could be for."""
     acceptable: bool = False
-    verdicts: Verdicts = field(default_factory=Verdicts)
+    rulings: Rulings = field(default_factory=Rulings)
     pending: Pending = field(default_factory=Pending)
     existing: Collection[str] | None = None
     """The name of every check, if all were loaded."""
@@ -83,6 +83,6 @@ def brief_of(
         excuse_commands(site, found, new),
         stale,
         not never_accepted(found).any(),
-        outcome.verdicts,
+        outcome.rulings,
         pending,
     )

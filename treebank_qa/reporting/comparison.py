@@ -9,7 +9,7 @@ from treebank_qa.corpus.treebank import Treebank
 from treebank_qa.finding.wording import times
 from treebank_qa.reporting.html_page import render_page
 from treebank_qa.reporting.html_sentences import sentence_data
-from treebank_qa.sisters.disagreements import Comparison, Disagreement, Side
+from treebank_qa.sisters.disagreements import Disagreement, Side, SisterComparison
 from treebank_qa.sisters.findings import (
     extent,
     inventory_lines,
@@ -23,7 +23,7 @@ _QUOTED_WORDS = 4
 _PLACE = ("file", "line", "id", "sentence")
 
 
-def comparison_lines(comparison: Comparison, top: int) -> Iterator[str]:
+def comparison_lines(comparison: SisterComparison, top: int) -> Iterator[str]:
     here, there = comparison.here, comparison.there
     yield f"Here:  {here.name}, {times(len(here.words), 'word')}{_skipped(here)}"
     yield f"There: {there.name}, {times(len(there.words), 'word')}{_skipped(there)}"
@@ -47,7 +47,7 @@ def _skipped(treebank: Treebank) -> str:
     return f" ({times(len(treebank.damage), 'format finding')})" * bool(treebank.damage)
 
 
-def _details(comparison: Comparison, found: Disagreement) -> Iterator[str]:
+def _details(comparison: SisterComparison, found: Disagreement) -> Iterator[str]:
     for case in found.cases[:_CASES_SHOWN]:
         yield f"   “{case.name}”: {usage_text(case.here)} | {usage_text(case.there)}"
     if rest := [f"“{case.name}”" for case in found.cases[_CASES_SHOWN:]]:
@@ -73,7 +73,7 @@ def _example(treebank: Treebank, side: Side) -> str:
     return f"{file}:{line}: {' '.join(quote)}{' …' * int(rows[-1] < end - 1)}"
 
 
-def render_comparisons(comparisons: Sequence[Comparison]) -> str:
+def render_comparisons(comparisons: Sequence[SisterComparison]) -> str:
     return render_page(
         "comparison.html",
         ("base.css", "evidence.css", "report.css", "comparison.css"),
@@ -86,7 +86,7 @@ def render_comparisons(comparisons: Sequence[Comparison]) -> str:
     )
 
 
-def _trees(comparison: Comparison) -> list[dict[str, Any]]:
+def _trees(comparison: SisterComparison) -> list[dict[str, Any]]:
     """For either treebank: each disagreement's example, and the sentences that hold them."""
     found = comparison.disagreements
     both = (comparison.here, [d.here for d in found]), (comparison.there, [d.there for d in found])

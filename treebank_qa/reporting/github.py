@@ -69,20 +69,20 @@ def _section(brief: Brief) -> Iterator[str]:
             _text(f"Compared with {brief.reference}. {wording.changed_sentences(brief)}"),
             "",
         )
-    if verdicts := [*brief.verdicts.masses[:_MOST_MASS_CHANGES], *brief.verdicts.values]:
-        yield from ("| Verdict | Change | Why | Example |", "|---|---|---|---|")
-        for verdict in verdicts:
-            found = verdict.example
+    if rulings := [*brief.rulings.masses[:_MOST_MASS_CHANGES], *brief.rulings.values]:
+        yield from ("| Ruling | Change | Why | Example |", "|---|---|---|---|")
+        for ruling in rulings:
+            found = ruling.example
             cells = (
-                verdict.word,
-                verdict.what,
-                verdict.why,
+                ruling.word,
+                ruling.what,
+                ruling.why,
                 f"{found.file}:{found.line} {found.quote}",
             )
             yield f"| {' | '.join(map(_text, cells))} |"
         yield ""
     facts = [*wording.troubles(brief), *wording.unlisted(brief)]
-    if (more := len(brief.verdicts.masses) - _MOST_MASS_CHANGES) > 0:
+    if (more := len(brief.rulings.masses) - _MOST_MASS_CHANGES) > 0:
         facts.append(f"{more:,} more mass changes are in the report.")
     if not summary.reason:
         facts += [f"{wording.size(brief)}.", *wording.tallies(brief), *wording.estimates(brief)]

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from treebank_qa.gate.verdicts import Verdict
+from treebank_qa.gate.rulings import Ruling
 from treebank_qa.reporting import wording
 from treebank_qa.reporting.brief import Brief
 from treebank_qa.reporting.folder import PAGE
@@ -88,21 +88,21 @@ def _one(
 
 
 def _verdicts(brief: Brief) -> Iterator[Line]:
-    masses, values = brief.verdicts.masses, brief.verdicts.values
-    yield from (_mass_change(brief, verdict) for verdict in masses[:MOST_MASS_CHANGES])
+    masses, values = brief.rulings.masses, brief.rulings.values
+    yield from (_mass_change(brief, ruling) for ruling in masses[:MOST_MASS_CHANGES])
     if (more := len(masses) - MOST_MASS_CHANGES) > 0:
         yield Line(f"  … and {counted(more, 'more mass change')} in the report.")
-    for verdict in values:
-        place = brief.site.at(verdict.example.file, verdict.example.line)
-        text = shortened(f"{verdict.what}; {verdict.why}")
-        yield Line(f"  {verdict.word:<8} {place}: {text}", _STYLES.get(verdict.word, ()))
+    for ruling in values:
+        place = brief.site.at(ruling.example.file, ruling.example.line)
+        text = shortened(f"{ruling.what}; {ruling.why}")
+        yield Line(f"  {ruling.word:<8} {place}: {text}", _STYLES.get(ruling.word, ()))
     yield from (Line(f"  {text}") for text in wording.unlisted(brief))
     yield from [Line()] if masses or values else []
 
 
-def _mass_change(brief: Brief, verdict: Verdict) -> Line:
-    text = shortened(f"{verdict.what}; {verdict.why}. See {wording.example(brief, verdict)}")
-    return Line(f"  {verdict.word:<8} {text}", _STYLES.get(verdict.word, ()))
+def _mass_change(brief: Brief, ruling: Ruling) -> Line:
+    text = shortened(f"{ruling.what}; {ruling.why}. See {wording.example(brief, ruling)}")
+    return Line(f"  {ruling.word:<8} {text}", _STYLES.get(ruling.word, ()))
 
 
 def _suspects(brief: Brief) -> Iterator[Line]:
@@ -159,7 +159,7 @@ def _several(briefs: Sequence[Brief]) -> Iterator[Line]:
         yield Line(f"… and {len(rest):,} more in the report, of which {failed:,} failed.")
     for brief in [brief for brief in shown if brief.summary.counts.changed_sentences]:
         yield Line(f"{brief.label}: {wording.changed_sentences(brief)}")
-        yield from (_mass_change(brief, mass) for mass in brief.verdicts.masses[:MOST_OF_A_LIST])
+        yield from (_mass_change(brief, mass) for mass in brief.rulings.masses[:MOST_OF_A_LIST])
     if failing := [brief for brief in worst if brief.summary.counts.new][:MOST_SUSPECTS]:
         yield from (Line(), Line("The worst new finding of each:", ("red", "bold")))
         yield from (Line(brief.site.line(brief.suspects[0])) for brief in failing)

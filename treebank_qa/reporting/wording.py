@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from treebank_qa.corpus.layers import LAYERS
-from treebank_qa.gate.verdicts import Verdict
+from treebank_qa.gate.rulings import Ruling
 from treebank_qa.reporting.brief import Brief
 from treebank_qa.reporting.text import between, counted, percent
 
@@ -54,13 +54,13 @@ def changed_sentences(brief: Brief) -> str:
     )
 
 
-def example(brief: Brief, verdict: Verdict) -> str:
-    found = verdict.example
+def example(brief: Brief, ruling: Ruling) -> str:
+    found = ruling.example
     return brief.site.at(found.file, found.line) + f" “{found.quote}”" * bool(found.quote)
 
 
 def unlisted(brief: Brief) -> Iterator[str]:
-    if count := brief.verdicts.unlisted:
+    if count := brief.rulings.unlisted:
         yield f"Values that are judged one by one: {count:,}."
 
 

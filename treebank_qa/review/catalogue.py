@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from treebank_qa.corpus.layers import LAYERS
 from treebank_qa.corpus.treebank import Treebank
-from treebank_qa.hashing import Ints, hash_texts, join
+from treebank_qa.hashing import Ints, combined_hash, hash_texts
 from treebank_qa.reporting.suspects import pattern_numbers, weightiest_first
 from treebank_qa.review.nuclei import nucleus_numbers
 from treebank_qa.state.words import Word, unchanged_rows
@@ -48,7 +48,7 @@ class Catalogue:
         numbers = pattern_numbers(on_words)
         order = weightiest_first(on_words, numbers)
         self.findings = on_words.assign(number=numbers).iloc[order].reset_index(drop=True)
-        self._identities = join(
+        self._identities = combined_hash(
             treebank.digests["text"].to_numpy()[treebank.numbers("sentence")],
             treebank.numbers("id"),
             *map(treebank.keys, LAYERS),
@@ -115,7 +115,7 @@ class Catalogue:
         trees = pd.concat([suspects, peers], ignore_index=True)
         trees = trees[~pd.Index(self._originals[trees["row"]]).duplicated()]
         identities = self._identities[trees["row"]]
-        lots = join(identities, hash_texts([str(self.seed)]).repeat(len(trees)))
+        lots = combined_hash(identities, hash_texts([str(self.seed)]).repeat(len(trees)))
         trees = trees.assign(label=_labels(self.treebank, trees), lot=lots).sort_values("lot")
         by_label = trees.groupby("label")
         trees = trees.assign(

@@ -17,7 +17,7 @@ Cells = dict[str, str]
 
 
 @dataclass
-class Plan:
+class CorrectionPlan:
     treebank: Treebank
     changes: dict[int, Cells] = field(default_factory=dict)
     """By row of `treebank.words`."""
@@ -36,10 +36,12 @@ class Plan:
         return grouped
 
 
-def plan_corrections(treebank: Treebank, verdicts: Verdicts, least_reviewers: int) -> Plan:
+def plan_corrections(
+    treebank: Treebank, verdicts: Verdicts, least_reviewers: int
+) -> CorrectionPlan:
     """The corrections on which all reviewers of a word agree, where they still apply."""
     condemned = [word for word, by in verdicts.items() if any(v.wrong for v in by.values())]
-    plan, source = Plan(treebank), treebank.source
+    plan, source = CorrectionPlan(treebank), treebank.source
     for word, places in occurrences(treebank, condemned).items():
         opinions = verdicts[word]
         cells, reasons = _agreed(opinions, least_reviewers)
@@ -82,7 +84,7 @@ def _agreed(opinions: Mapping[str, Verdict], least_reviewers: int) -> tuple[Cell
     return cells, reasons
 
 
-def _without_broken_trees(plan: Plan) -> Plan:
+def _without_broken_trees(plan: CorrectionPlan) -> CorrectionPlan:
     """A sentence's other corrections wait too: writing them would make the rest stale."""
     causes = dict(reversed([*_tree_faults(plan)]))
     for sentence, changes in plan.by_sentence().items():
@@ -92,7 +94,7 @@ def _without_broken_trees(plan: Plan) -> Plan:
     return plan
 
 
-def _tree_faults(plan: Plan) -> Iterator[tuple[int, str]]:
+def _tree_faults(plan: CorrectionPlan) -> Iterator[tuple[int, str]]:
     """By sentence, the most basic faults first."""
     arcs = pd.DataFrame.from_dict(plan.changes, "index").reindex(columns=["head", "deprel"])
     if (arcs := arcs.dropna(how="all")).empty:
@@ -114,14 +116,14 @@ def _tree_faults(plan: Plan) -> Iterator[tuple[int, str]]:
         yield sentence, "HEAD 0 and the relation root must go together"
 
 
-def transfer(plan: Plan, direct: Plan) -> Plan:
+def transfer(plan: CorrectionPlan, direct: CorrectionPlan) -> CorrectionPlan:
     """The corrections for the files that a treebank is generated from.
 
     `direct` is those files' own plan, which still holds what the treebank has been given already.
     Sources may lack layers that a script adds later, but must agree on those that they have.
     """
     sources = direct.treebank
-    moved = Plan(sources, dict(direct.changes), plan.skipped)
+    moved = CorrectionPlan(sources, dict(direct.changes), plan.skipped)
     twins = sources.digests.groupby("text").indices
     present = {layer: sources.annotated(layer)[sources.starts] for layer in LAYERS}
     ours = {name: column.to_numpy() for name, column in plan.treebank.digests.items()}

@@ -18,7 +18,7 @@ from treebank_qa.corpus.text import BYTE_ORDER_MARK, read_text
 from treebank_qa.corpus.treebank import Treebank
 from treebank_qa.errors import InputError
 from treebank_qa.reporting.text import shortened
-from treebank_qa.review.corrections import Cells, Plan
+from treebank_qa.review.corrections import Cells, CorrectionPlan
 from treebank_qa.review.enhanced import follow_arc
 from treebank_qa.state.storage import replacing
 
@@ -45,7 +45,7 @@ class Rewrite:
     lines: tuple[ChangedLine, ...]
 
 
-def prepare(plan: Plan) -> list[Rewrite]:
+def prepare(plan: CorrectionPlan) -> list[Rewrite]:
     """Each affected file's new content. Nothing is written."""
     rows = sorted(plan.changes)
     by_file: dict[str, dict[int, Cells]] = {}

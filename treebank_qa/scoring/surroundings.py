@@ -7,7 +7,7 @@ import pandas as pd
 
 from treebank_qa.features.indexed_corpus import Study
 from treebank_qa.finding.result import LEAST_CHANCE, Evidence, compact
-from treebank_qa.hashing import Floats, join
+from treebank_qa.hashing import Floats, combined_hash
 
 
 def shared_evidence(study: Study, fits: Mapping[str, Floats]) -> Evidence:
@@ -55,10 +55,13 @@ def peer_evidence(study: Study, layer: str, fit: Floats) -> Evidence:
     for name, keys in (
         ("value", value),
         ("form", form),
-        ("form+value", join(form, value)),
-        ("place", join(tag, study.relation.keys, study.above(tag), study.side)),
+        ("form+value", combined_hash(form, value)),
+        ("place", combined_hash(tag, study.relation.keys, study.above(tag), study.side)),
     ):
-        alike, at_home = pd.factorize(keys)[0], pd.factorize(join(keys, study.folds.group))[0]
+        alike, at_home = (
+            pd.factorize(keys)[0],
+            pd.factorize(combined_hash(keys, study.folds.group))[0],
+        )
         doubts, peers = (
             np.bincount(alike, weights)[alike] - np.bincount(at_home, weights)[at_home]
             for weights in (doubt * teaches, teaches)

@@ -13,7 +13,7 @@ from scipy.special import xlogy
 from treebank_qa.corpus.treebank import Treebank
 from treebank_qa.errors import InputError
 from treebank_qa.features.indexed_corpus import Study
-from treebank_qa.hashing import Floats, Ints, join
+from treebank_qa.hashing import Floats, Ints, combined_hash
 from treebank_qa.sisters.inventory import Inventory
 from treebank_qa.sisters.views import View, views
 from treebank_qa.state.inputs import Inputs
@@ -80,7 +80,7 @@ class Disagreement:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class SisterComparison:
     here: Treebank
     there: Treebank
     lexical: bool
@@ -89,7 +89,7 @@ class Comparison:
     """The strongest first."""
 
 
-def compare(here: Treebank, there: Treebank, lexical: bool | None = None) -> Comparison:
+def compare(here: Treebank, there: Treebank, lexical: bool | None = None) -> SisterComparison:
     """Words are compared only within one language, unless `lexical` says otherwise."""
     files = [{(t.source.folder / f).resolve() for f in t.source.files} for t in (here, there)]
     if shared := files[0] & files[1]:
@@ -100,7 +100,7 @@ def compare(here: Treebank, there: Treebank, lexical: bool | None = None) -> Com
     ours, theirs = (views(study, inventory, lexical) for study in studies)
     pairs = zip(ours, theirs, strict=True)
     found = [disagreement for pair in pairs for disagreement in _disagreements(studies, pair)]
-    return Comparison(here, there, lexical, inventory, _fold(found))
+    return SisterComparison(here, there, lexical, inventory, _fold(found))
 
 
 def same_language(here: Treebank, there: Treebank) -> bool:
@@ -125,7 +125,7 @@ def _usual_labels(study: Study, view: View) -> tuple["pd.Series[int]", pd.DataFr
     words = np.flatnonzero(view.chosen)
     cases = pd.DataFrame({"key": view.key[words], "label": view.label.keys[words], "word": words})
     # Boilerplate that is repeated many times is still one decision.
-    around = join(*(study.near(study.lower.keys, offset) for offset in (-2, -1, 0, 1, 2)))
+    around = combined_hash(*(study.near(study.lower.keys, offset) for offset in (-2, -1, 0, 1, 2)))
     cases = cases.assign(around=around[words]).drop_duplicates(["key", "label", "around"])
     grouped = cases.groupby(["key", "label"])["word"].agg(["size", "first"])
     usual = grouped.reset_index().sort_values("size", ascending=False, kind="stable")

@@ -7,7 +7,7 @@ import pandas as pd
 
 from treebank_qa.finding.table import RULE, pool, word_findings
 from treebank_qa.finding.wording import times
-from treebank_qa.sisters.disagreements import Comparison, Disagreement, Usage
+from treebank_qa.sisters.disagreements import Disagreement, SisterComparison, Usage
 
 _HIGHEST_CHANCE = 0.49
 """Either treebank may be the one to change, so no disagreement is likely enough to fail."""
@@ -15,12 +15,12 @@ _HALF_STRENGTH = 20
 _NAMED = 4
 
 
-def sister_findings(comparison: Comparison) -> pd.DataFrame:
+def sister_findings(comparison: SisterComparison) -> pd.DataFrame:
     """One finding per disagreement, on its example."""
     return pool([_finding(comparison, found) for found in comparison.disagreements])
 
 
-def _finding(comparison: Comparison, found: Disagreement) -> pd.DataFrame:
+def _finding(comparison: SisterComparison, found: Disagreement) -> pd.DataFrame:
     first, *others = found.cases
     message = (
         f"{found.topic} for “{first.name}”: {usage_text(first.here)} here, "
@@ -56,13 +56,13 @@ def listed(names: list[str], most: int) -> str:
     return ", ".join(names[:most]) + f" and {len(names) - most:,} more" * (len(names) > most)
 
 
-def method(comparison: Comparison) -> str:
+def method(comparison: SisterComparison) -> str:
     if comparison.lexical:
         return "one language, so words and constructions are compared"
     return "two languages, so only delexicalized constructions are compared"
 
 
-def sister_notes(comparison: Comparison) -> Iterator[str]:
+def sister_notes(comparison: SisterComparison) -> Iterator[str]:
     distances = [f"{d.topic} {d.share:.1%}" for d in comparison.inventory.distances()]
     yield (
         f"Sister {comparison.there.name}: {method(comparison)}; "
@@ -72,7 +72,7 @@ def sister_notes(comparison: Comparison) -> Iterator[str]:
     yield from inventory_lines(comparison, _NAMED)
 
 
-def inventory_lines(comparison: Comparison, most: int = 100) -> Iterator[str]:
+def inventory_lines(comparison: SisterComparison, most: int = 100) -> Iterator[str]:
     """The differences that are one decision each, and are left out of the disagreements."""
     inventory = comparison.inventory
     for side, treebank in enumerate((comparison.here, comparison.there)):

@@ -10,7 +10,7 @@ import numpy as np
 from treebank_qa.corpus.layers import feature_values
 from treebank_qa.features.column import Column
 from treebank_qa.features.indexed_corpus import Study
-from treebank_qa.hashing import Ints, Keys, Mask, join
+from treebank_qa.hashing import Ints, Keys, Mask, combined_hash
 from treebank_qa.sisters.inventory import Inventory
 
 _NONE, _APART, _FIXED = "none", "not linked", "a fixed expression"
@@ -68,7 +68,7 @@ def _words(study: Study, inventory: Inventory) -> Iterator[View]:
     form, upos = study.lower, study.upos
     # A capital tells a name from a common word, except at the start of a sentence.
     capital = study.form.test(lambda text: text != text.lower()) & (study.position > 1)
-    spelt, tagged = join(form.keys, capital), join(form.keys, upos.keys)
+    spelt, tagged = combined_hash(form.keys, capital), combined_hash(form.keys, upos.keys)
 
     def name(word: int) -> str:
         return str((study.form if capital[word] else form)[word])
@@ -78,11 +78,13 @@ def _words(study: Study, inventory: Inventory) -> Iterator[View]:
 
     # Dependents tell most true homographs apart, whose share is only a matter of genre.
     nominal = study.dependent(study.relation.among("det", "case", "amod")) >= 0
-    yield View("upos", "UPOS", _having(study, "form", "upos"), join(spelt, nominal), upos, name)
+    yield View(
+        "upos", "UPOS", _having(study, "form", "upos"), combined_hash(spelt, nominal), upos, name
+    )
     if inventory.same_xpos:
         chosen = _having(study, "form", "xpos")
         yield View("xpos", "XPOS", chosen, tagged, study.xpos, name, family=upos, given="upos")
-    chosen, key = _having(study, "form", "lemma"), join(spelt, upos.keys)
+    chosen, key = _having(study, "form", "lemma"), combined_hash(spelt, upos.keys)
     unchanged = Marked(study.lemma.map(str.lower).keys == form.keys, "the form itself")
     yield View(
         "lemma",
@@ -124,7 +126,7 @@ def _neighbours(study: Study, relation: Column) -> Iterator[View]:
         "head",
         "structure",
         chosen,
-        join(study.lower.keys, study.lower.keys[following]),
+        combined_hash(study.lower.keys, study.lower.keys[following]),
         Column.of([*labels, _APART, _FIXED]).take(codes),
         lambda word: f"{study.lower[word]} {study.lower[word + 1]}",
         following,
@@ -141,7 +143,7 @@ def _attached_words(study: Study, relation: Column) -> Iterator[View]:
         "relation",
         # What a content word does depends on its sentence, not on the guidelines.
         attached & ~upos.among("NOUN", "PROPN", "VERB", "ADJ", "NUM"),
-        join(form.keys, study.above(upos.keys), study.side, governed),
+        combined_hash(form.keys, study.above(upos.keys), study.side, governed),
         relation,
         lambda word: f"{form[word]} {_side(study, word)} {upos[heads[word]]}",
         heads,
@@ -150,7 +152,7 @@ def _attached_words(study: Study, relation: Column) -> Iterator[View]:
         "deprel",
         "relation",
         attached & ~study.relation.among("punct"),
-        join(study.above(study.stem), upos.keys, study.side, study.marker),
+        combined_hash(study.above(study.stem), upos.keys, study.side, study.marker),
         relation,
         lambda word: f"{_phrase(study, word)} {_side(study, word)} {_lemma(study, heads[word])}",
         heads,
@@ -170,13 +172,13 @@ def _constructions(study: Study, relation: Column, lexical: bool) -> Iterator[Vi
         return f"{upos[word]}{' with a marker' * bool(marker[word] >= 0)} under {upos[heads[word]]}"
 
     setting = (study.side, study.marker) if lexical else (marker >= 0,)
-    key = join(upos.keys, study.above(upos.keys), *setting)
+    key = combined_hash(upos.keys, study.above(upos.keys), *setting)
     yield View("deprel", "relation", attached, key, relation, name, heads, given="upos")
     yield View(
         "upos",
         "UPOS",
         attached & _is_free(study),
-        join(relation.keys, study.above(upos.keys)),
+        combined_hash(relation.keys, study.above(upos.keys)),
         upos,
         lambda word: f"{relation[word]} of {upos[heads[word]]}",
         heads,
@@ -195,7 +197,7 @@ def _kinds_of_words(study: Study, inventory: Inventory, relation: Column) -> Ite
         if title in inventory.feature_names:
             value = study.feats.map(partial(_value, title))
             chosen = attached & ~value.among(_NONE)
-            key = join(value.keys, study.above(upos.keys))
+            key = combined_hash(value.keys, study.above(upos.keys))
 
             def name(word: int, title: str = title, value: Column = value) -> str:
                 return f"{title}={value[word]} under {upos[heads[word]]}"

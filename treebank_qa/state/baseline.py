@@ -21,7 +21,7 @@ VERSION = 2
 ANALYSIS_BITS = 24
 
 
-class Analysis(NamedTuple):
+class WordTags(NamedTuple):
     """What many words have alike, so that each word needs only its number."""
 
     upos: str
@@ -72,7 +72,7 @@ class Baseline:
     """Lines are filed by the treebank's files only so that one file can be accepted alone."""
 
     sentences: pd.DataFrame
-    analyses: dict[int, Analysis]
+    analyses: dict[int, WordTags]
     findings: pd.DataFrame
     """`text` is the digest of a finding's sentence, or 0."""
     remnants: pd.DataFrame
@@ -96,7 +96,7 @@ def load_baseline(source: Source) -> Baseline | None:
 
 def parse_baseline(path: Path, text: str) -> Baseline:
     sentences, findings, remnants = [], [], []
-    analyses: dict[int, Analysis] = {}
+    analyses: dict[int, WordTags] = {}
     checks, file, versioned = set(), None, False
     for number, padded in enumerate(text.split("\n"), 1):
         if not (line := padded.strip()) or line.startswith("#"):
@@ -114,7 +114,7 @@ def parse_baseline(path: Path, text: str) -> Baseline:
                 file = str(json.loads(rest))
             elif found := _ANALYSIS.fullmatch(line):
                 upos, xpos, feats, deprel, *contents = map(str, json.loads(found[2]))
-                analyses[int(found[1], 16)] = Analysis(upos, xpos, feats, deprel, tuple(contents))
+                analyses[int(found[1], 16)] = WordTags(upos, xpos, feats, deprel, tuple(contents))
             elif file is None:
                 raise ValueError(line)
             elif found := _FINDING.fullmatch(line):

@@ -11,7 +11,7 @@ from treebank_qa.corpus.changes import SAME_WORDS, pair_sentences
 from treebank_qa.corpus.layers import COLUMNS, LAYERS
 from treebank_qa.corpus.treebank import Treebank
 from treebank_qa.finding.table import RULE, sentences_of
-from treebank_qa.hashing import Ints, Keys, Mask, hash_texts, join
+from treebank_qa.hashing import Ints, Keys, Mask, combined_hash, hash_texts
 
 SENTENCE_BITS = {"text": 40, "annotation": 48, "layers": 60, "filled": 8}
 SPELLING_BITS = {"written": 32, "surface": 32}
@@ -48,12 +48,14 @@ def sentence_keys(treebank: Treebank) -> pd.DataFrame:
 
 
 def _written(treebank: Treebank) -> Keys:
-    misc = np.add.reduceat(join(treebank.numbers("id"), treebank.keys("misc")), treebank.starts)
+    misc = np.add.reduceat(
+        combined_hash(treebank.numbers("id"), treebank.keys("misc")), treebank.starts
+    )
     extras, tokens = treebank.extras, np.zeros_like(misc)
     lines = map("\t".join, extras[list(COLUMNS)].to_numpy().tolist())
     np.add.at(tokens, extras["sentence"].to_numpy(int), hash_texts(lines))
     comments = hash_texts(treebank.sentences["comments"].tolist())
-    return join(treebank.digests["annotation"].to_numpy(), misc, tokens, comments)
+    return combined_hash(treebank.digests["annotation"].to_numpy(), misc, tokens, comments)
 
 
 def _surface(treebank: Treebank) -> Keys:
@@ -97,17 +99,20 @@ def places(treebank: Treebank) -> tuple[Keys, Keys]:
         form, first = treebank.keys("form"), treebank.numbers("id") == 1
         before = np.where(first, _EDGE, np.roll(form, 1))
         after = np.where(np.roll(first, -1), _EDGE, np.roll(form, -1))
-        _PLACES[treebank] = join(before, form, np.zeros_like(form)), join(form, after)
+        _PLACES[treebank] = (
+            combined_hash(before, form, np.zeros_like(form)),
+            combined_hash(form, after),
+        )
     return _PLACES[treebank]
 
 
 def cell_keys(place: Keys, layer: str) -> Ints:
     """Without the value, so that a renamed value is the same cell."""
-    return _cut(join(place, np.full(len(place), LAYERS.index(layer))), CELL_BITS)
+    return _cut(combined_hash(place, np.full(len(place), LAYERS.index(layer))), CELL_BITS)
 
 
 def content_keys(*parts: Ints | Mask) -> Ints:
-    return _cut(join(*parts), FINDING_BITS)
+    return _cut(combined_hash(*parts), FINDING_BITS)
 
 
 def hashed(texts: "pd.Series[str] | NDArray[Any]") -> Keys:
@@ -125,13 +130,13 @@ def finding_keys(treebank: Treebank, findings: pd.DataFrame) -> Ints:
         [findings["content"].notna().to_numpy(), rows >= 0, sentences >= 0],
         [
             hashed(findings["content"]),
-            join(*(side[rows] for side in places(treebank)), hashed(findings["value"])),
+            combined_hash(*(side[rows] for side in places(treebank)), hashed(findings["value"])),
             treebank.digests["text"].to_numpy()[sentences],
         ],
         hashed(findings["message"].where(sentences < 0)),
     )
     pattern = hashed(findings["pattern"].where(findings["kind"] == RULE))
-    return _cut(join(place, pattern, hashed(findings["layer"])), FINDING_BITS)
+    return _cut(combined_hash(place, pattern, hashed(findings["layer"])), FINDING_BITS)
 
 
 def spelled(key: int, bits: int) -> str:

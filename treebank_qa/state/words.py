@@ -12,7 +12,7 @@ from treebank_qa.corpus.layers import LAYERS
 from treebank_qa.corpus.treebank import Treebank
 from treebank_qa.errors import InputError
 from treebank_qa.finding.table import sentences_of
-from treebank_qa.hashing import Ints, join
+from treebank_qa.hashing import Ints, combined_hash
 
 
 class Word(NamedTuple):
@@ -46,7 +46,9 @@ def occurrences(treebank: Treebank, words: Iterable[Word]) -> dict[Word, dict[in
     texts = np.array([int(word.sentence, 16) for word in wanted], np.uint64)
     digests = treebank.digests["text"].to_numpy()[treebank.numbers("sentence")]
     ids = np.array([word.id for word in wanted], np.int64)
-    rows = np.flatnonzero(pd.Index(join(digests, treebank.numbers("id"))).isin(join(texts, ids)))
+    rows = np.flatnonzero(
+        pd.Index(combined_hash(digests, treebank.numbers("id"))).isin(combined_hash(texts, ids))
+    )
     places: dict[tuple[str, int], dict[int, Word]] = {}
     for row, word in zip(rows.tolist(), words_at(treebank, rows), strict=True):
         places.setdefault((word.sentence, word.id), {})[row] = word

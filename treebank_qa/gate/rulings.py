@@ -24,7 +24,7 @@ _ORDER: tuple[Word, ...] = ("fails", "doubtful", "excused", "passes", "fixed")
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Ruling:
     word: Word
     what: str
     why: str
@@ -34,20 +34,20 @@ class Verdict:
 
 
 @dataclass(frozen=True)
-class Verdicts:
-    masses: tuple[Verdict, ...] = ()
-    values: tuple[Verdict, ...] = ()
+class Rulings:
+    masses: tuple[Ruling, ...] = ()
+    values: tuple[Ruling, ...] = ()
     """On every other changed value, if they are few."""
     unlisted: int = 0
     """How many other values changed, if they are too many."""
     fixed_words: int = 0
 
 
-def verdicts(
+def rulings(
     gate: Gate, change: Change, findings: pd.DataFrame, analysis: Analysis | None
-) -> Verdicts:
+) -> Rulings:
     if change.is_empty:
-        return Verdicts()
+        return Rulings()
     edits = gate.edits if analysis else weighed(NO_EDITS.assign(mass=0, part=0))
     edits = edits.assign(fixed=_are_fixes(change, edits, findings))
     fixed_words = edits.loc[edits["fixed"], "row"].nunique()
@@ -60,9 +60,9 @@ def verdicts(
     listed = []
     if cells.ngroups <= MOST_VALUES:
         listed = [_on_value(change, cell, findings, edits, analysis) for _, cell in cells]
-    return Verdicts(
+    return Rulings(
         tuple(_on_mass(mass, findings) for mass in change.mass_changes),
-        tuple(sorted(listed, key=lambda verdict: _ORDER.index(verdict.word))),
+        tuple(sorted(listed, key=lambda ruling: _ORDER.index(ruling.word))),
         cells.ngroups - len(listed),
         fixed_words,
     )
@@ -85,14 +85,14 @@ def _are_fixes(change: Change, edits: pd.DataFrame, findings: pd.DataFrame) -> "
     return fixes & (not change.has_accident)
 
 
-def _on_mass(mass: MassChange, findings: pd.DataFrame) -> Verdict:
+def _on_mass(mass: MassChange, findings: pd.DataFrame) -> Ruling:
     if mass.passes:
-        return Verdict("passes", mass.what, mass.why, mass.example)
+        return Ruling("passes", mass.what, mass.why, mass.example)
     own = findings[findings["content"] == mass.content]
     if mass.reason or (len(own) and own["status"].iat[0] != NEW):
         reason = mass.reason or own["reason"].iat[0] or "it is accepted"
-        return Verdict("excused", mass.what, str(reason), mass.example)
-    return Verdict("fails", mass.what, mass.why, mass.example, mass.name)
+        return Ruling("excused", mass.what, str(reason), mass.example)
+    return Ruling("fails", mass.what, mass.why, mass.example, mass.name)
 
 
 def _on_value(
@@ -101,7 +101,7 @@ def _on_value(
     findings: pd.DataFrame,
     edits: pd.DataFrame,
     analysis: Analysis | None,
-) -> Verdict:
+) -> Ruling:
     """`values` are those of one word and column: one, or some features."""
     treebank = change.comparison.treebank
     row, column = int(values["row"].iat[0]), values["column"].iat[0]
@@ -119,12 +119,12 @@ def _on_value(
         why = f"the chance of an error went from {_percent(edit['former_probability'])} to {now}"
     if len(failing := on_word[on_word["status"] == NEW]):
         rules = failing[failing["kind"] == RULE]
-        return Verdict("fails", what, rules["message"].iat[0] if len(rules) else why, place)
+        return Ruling("fails", what, rules["message"].iat[0] if len(rules) else why, place)
     if len(excused := on_word[on_word["status"] == EXCUSED]):
-        return Verdict("excused", what, excused["reason"].iat[0], place)
+        return Ruling("excused", what, excused["reason"].iat[0], place)
     if edit is not None and edit["harm"] > 0 and edit["worsening"] >= _DOUBTFUL:
-        return Verdict("doubtful", what, why, place)
-    return Verdict("fixed" if edit is not None and edit["fixed"] else "passes", what, why, place)
+        return Ruling("doubtful", what, why, place)
+    return Ruling("fixed" if edit is not None and edit["fixed"] else "passes", what, why, place)
 
 
 def _percent(chance: float) -> str:
