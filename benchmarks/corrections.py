@@ -5,9 +5,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from treebank_qa.corpus.feats import feats_text, feature_values
 from treebank_qa.corpus.layers import COLUMNS
 from treebank_qa.corpus.treebank import Treebank
-from treebank_qa.features.feature_cases import parse, unparse
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 CORRECTIONS = SHARED / "data" / "corrections"
@@ -74,8 +74,8 @@ def write_corrected(treebank: Treebank, folder: Path, target: Path, left: int = 
                 made.later,
             )
             if made.layer == "feats":
-                old, new = parse(cells[column]), parse(later)
-                later = unparse({name: new.get(name, feature) for name, feature in old.items()})
+                old, new = feature_values(cells[column]), feature_values(later)
+                later = feats_text({name: new.get(name, value) for name, value in old.items()})
             cells[column] = later
             lines[made.line - 1] = "\t".join(cells)
         (target / file).write_text("\n".join(lines), encoding="utf-8")

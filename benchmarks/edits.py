@@ -17,9 +17,9 @@ import pandas as pd
 import treebank_qa
 from treebank_qa.corpus.changes import match_sentences
 from treebank_qa.corpus.treebank import Treebank
+from treebank_qa.features.inputs import Inputs
 from treebank_qa.gate import thresholds
 from treebank_qa.scoring.ranking import analyse
-from treebank_qa.state.inputs import Inputs
 
 SMALL_SENTENCES = 300
 

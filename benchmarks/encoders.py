@@ -15,8 +15,8 @@ import pandas as pd
 from ranking import LEAST_CORRECTIONS, quality
 
 import treebank_qa
+from treebank_qa.features.inputs import DEFAULT_ENCODER, Inputs
 from treebank_qa.scoring.ranking import analyse
-from treebank_qa.state.inputs import DEFAULT_ENCODER, Inputs
 
 TREEBANKS = ("German-GSD", "Indonesian-GSD", "Portuguese-Bosque")
 ENCODERS = (

@@ -21,10 +21,10 @@ from fitting import Cells, fit
 import treebank_qa
 from treebank_qa.corpus.treebank import Treebank
 from treebank_qa.features.indexed_corpus import Study
+from treebank_qa.features.inputs import DEFAULT_ENCODER, Inputs
 from treebank_qa.hashing import Floats, Ints
 from treebank_qa.scoring import ranker as ranking
 from treebank_qa.scoring.ranking import detect
-from treebank_qa.state.inputs import DEFAULT_ENCODER, Inputs
 
 PART_SENTENCES = (2, 2, 2, 6, 6, 6, 20, 20, 60, 60, 200, 500)
 """Parts of each treebank, so that the calibration knows small treebanks too."""

@@ -77,10 +77,10 @@ def measure(one: Reviewer, other: Reviewer) -> None:
 def report_cost(folder: Path) -> str:
     from treebank_qa.api import read
     from treebank_qa.engine.outcome import Outcome
+    from treebank_qa.features.inputs import Inputs
     from treebank_qa.finding.table import pool
     from treebank_qa.reporting.html import render_report
     from treebank_qa.scoring.ranking import analyse
-    from treebank_qa.state.inputs import Inputs
 
     treebank = read(folder)
     analysis = analyse(treebank, Inputs())

@@ -1,14 +1,11 @@
 import pytest
 
-from treebank_qa.scoring.analysis import Analysis
-from treebank_qa.state.settings import Settings
+from treebank_qa.engine.checks import Subject, ceiling
+from treebank_qa.plugin.fixtures import ExpectNone
 
 
 @pytest.mark.statistical
 @pytest.mark.needs("ceiling")
-def test_ceiling(analysis: Analysis, settings: Settings) -> None:
+def test_ceiling(subject: Subject, expect_none: ExpectNone) -> None:
     """The model estimate of the share of words with an error is under the ceiling."""
-    rate, ceiling = analysis.overall.rate, settings.ceiling
-    if ceiling is not None and not rate <= ceiling:
-        cause = f"the model estimate, {rate:.2%} of words, is over the ceiling of {ceiling:.2%}"
-        pytest.fail(cause, pytrace=False)
+    expect_none(ceiling(subject))

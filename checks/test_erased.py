@@ -1,10 +1,10 @@
 import pytest
 
-from treebank_qa.gate.change import Change, required
+from treebank_qa.engine.checks import Subject, erased
 from treebank_qa.plugin.fixtures import ExpectNone
 
 
 @pytest.mark.rule
-def test_erased(change: Change | None, expect_none: ExpectNone) -> None:
+def test_erased(subject: Subject, expect_none: ExpectNone) -> None:
     """The files, sentences, words and columns that the reference has are still there."""
-    expect_none(required(change).findings("erased"))
+    expect_none(erased(subject))

@@ -1,17 +1,15 @@
 import pytest
 
 from treebank_qa.corpus.treebank import Treebank
-from treebank_qa.gate.comparison import Comparison
+from treebank_qa.engine.checks import Subject, splits_overlap
 from treebank_qa.plugin.fixtures import ExpectNone
-from treebank_qa.rules.splits import drifting_tags, shared_sentences
+from treebank_qa.rules.splits import drifting_tags
 
 
 @pytest.mark.rule
-def test_splits_overlap(
-    treebank: Treebank, comparison: Comparison | None, expect_none: ExpectNone
-) -> None:
+def test_splits_overlap(subject: Subject, expect_none: ExpectNone) -> None:
     """No sentence is in more than one of train, dev and test."""
-    expect_none(shared_sentences(treebank, comparison.arrived if comparison else None))
+    expect_none(splits_overlap(subject))
 
 
 @pytest.mark.rule

@@ -11,8 +11,8 @@ from grammar import correct, having, tree, without, write
 
 import treebank_qa
 from treebank_qa.corpus.layers import LAYERS
+from treebank_qa.features.inputs import Inputs
 from treebank_qa.scoring.ranking import analyse
-from treebank_qa.state.inputs import Inputs
 
 TEXT = slipped("".join(SENTENCES[:40]))
 

@@ -9,7 +9,8 @@ from desk import EXAMPLE, ROOT, SENTENCES
 from manual import blocks, page
 
 import treebank_qa
-from treebank_qa.corpus.blocks import MOST_LINE_CHARACTERS, MOST_SENTENCE_LINES
+from treebank_qa.corpus.blocks import MOST_LINE_CHARACTERS
+from treebank_qa.corpus.lines import MOST_SENTENCE_LINES
 from treebank_qa.corpus.text import MOST_BYTES
 from treebank_qa.detectors.registry import DETECTORS
 

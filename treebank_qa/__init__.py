@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 from treebank_qa.errors import InputError
 
 if TYPE_CHECKING:
-    from treebank_qa.api import findings, read, score
+    from treebank_qa.api import check, findings, fit, read, score
     from treebank_qa.finding.table import Finding
 
-__all__ = ["Finding", "InputError", "findings", "read", "score"]
+__all__ = ["Finding", "InputError", "check", "findings", "fit", "read", "score"]
 
 
 def __getattr__(name: str) -> object:

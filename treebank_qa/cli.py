@@ -10,7 +10,7 @@ from typing import NoReturn
 
 from treebank_qa import commands
 from treebank_qa.errors import InputError
-from treebank_qa.reporting.text import use_utf_8
+from treebank_qa.printing import use_utf_8
 
 WRONG_CALL = 4  # As pytest has it.
 INTERRUPTED = 130

@@ -7,3 +7,7 @@ class InputError(Exception):
 
 class NotApplicable(Exception):
     """A check cannot say anything about this treebank. The message gives the reason."""
+
+
+class Unmet(Exception):
+    """A check fails, though at no place. The message gives the reason."""

@@ -2,14 +2,19 @@
 
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 Progress = Callable[[str, int, int], None]
 """Takes what is being done, how much of it is done, and the total, or 0 if that is unknown."""
+ShowProgress = Callable[[], AbstractContextManager[Progress]]
 
 
 def unwatched(what: str, done: int, total: int) -> None:
     pass
+
+
+def no_progress() -> AbstractContextManager[Progress]:
+    return nullcontext(unwatched)
 
 
 @contextmanager

@@ -9,7 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import treebank_qa
-from treebank_qa.corpus.blocks import MOST_LINE_CHARACTERS, MOST_SENTENCE_LINES
+from treebank_qa.corpus.blocks import MOST_LINE_CHARACTERS
+from treebank_qa.corpus.lines import MOST_SENTENCE_LINES
 from treebank_qa.corpus.text import MOST_BYTES
 
 _QUAY_LINE = FEW.split("\n")[QUAY - 1]

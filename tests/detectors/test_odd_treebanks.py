@@ -9,9 +9,9 @@ from grammar import correct, findings, having, tree, without, write
 import treebank_qa
 from treebank_qa.corpus.layers import LAYERS
 from treebank_qa.detectors.registry import DETECTORS
+from treebank_qa.features.inputs import Inputs
 from treebank_qa.gate.thresholds import ADDED
 from treebank_qa.scoring.ranking import analyse
-from treebank_qa.state.inputs import Inputs
 
 _NEEDS = {
     "taggers-upos tags-upos": "upos",

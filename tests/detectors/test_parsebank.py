@@ -17,12 +17,12 @@ import treebank_qa
 from treebank_qa.cli import main
 from treebank_qa.cluster import connect
 from treebank_qa.corpus.layers import COLUMNS
+from treebank_qa.features.inputs import Inputs
 from treebank_qa.parsebank import counts as parsebank_counts
 from treebank_qa.parsebank import files as parsebank_files
 from treebank_qa.parsebank.findings import Parsebank
-from treebank_qa.parsebank.scan import scan
+from treebank_qa.parsebank.trees import sound_trees
 from treebank_qa.scoring.ranking import analyse
-from treebank_qa.state.inputs import Inputs
 
 
 def sentence(*words):
@@ -162,11 +162,11 @@ def test_damaged_bytes_leave_only_trees(edits):
     text = (3 * OBJ).encode()
     for place, inserted, removed in edits:
         text = text[:place] + inserted + text[place + removed :]
-    scanned = scan(text, COLUMNS)
+    scanned = sound_trees(text, COLUMNS)
     sentences, attached = np.cumsum(scanned.first), scanned.governors >= 0
     assert (~attached).sum() == scanned.first.sum()
     assert (sentences[scanned.governors] == sentences)[attached].all()
-    assert scanned.lemma.codes.max(initial=-1) + 1 == len(scanned.lemma.labels)
+    assert scanned.lemma.codes.max(initial=-1) < len(scanned.lemma.labels)
 
 
 def test_the_example_against_a_plain_count(tmp_path):

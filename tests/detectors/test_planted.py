@@ -5,10 +5,12 @@ from typing import NamedTuple
 
 import pytest
 from desk import ROOT
+from evidence import assert_weights_fit_the_evidence
 from grammar import correct, findings, having, tree
 
 import treebank_qa
 from treebank_qa.detectors.registry import DETECTORS
+from treebank_qa.features.inputs import Inputs
 
 
 class Plant(NamedTuple):
@@ -123,6 +125,10 @@ def test_planted_errors_come_before_correct_sentences(planted):
     assert set(cells["file"][: len(PLANTS) // 2]) == {"wrong.conllu"}
     likeliest = planted.groupby("sent_id")["probability"].max()
     assert likeliest[list(PLANTS)].median() > 3 * likeliest.drop(list(PLANTS)).quantile(0.9)
+
+
+def test_the_evidence_and_the_weights_name_the_same_inputs():
+    assert_weights_fit_the_evidence(Inputs())
 
 
 def test_all_checks_give_a_cell_one_probability(planted):

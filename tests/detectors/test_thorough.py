@@ -6,11 +6,13 @@ import sys
 import pandas as pd
 import pytest
 from desk import EXAMPLE, QUAY, SENTENCES, slipped
+from evidence import assert_weights_fit_the_evidence
 from grammar import correct, tree, without, write
 
 import treebank_qa
 from treebank_qa.corpus.layers import LAYERS
-from treebank_qa.features import word_vectors as vectors
+from treebank_qa.features.inputs import Inputs
+from treebank_qa.scoring import thorough as thorough_mode
 
 pytestmark = pytest.mark.thorough
 
@@ -101,7 +103,7 @@ def test_awkward_words_and_a_sentence_longer_than_the_window(desk, encoded):
 @pytest.fixture
 def trusted(encoded, monkeypatch):
     """The vectors are used however little they tell."""
-    monkeypatch.setattr(vectors, "_LEAST_GAIN", -float("inf"))
+    monkeypatch.setattr(thorough_mode, "_LEAST_GAIN", -float("inf"))
 
 
 @pytest.mark.parametrize(
@@ -120,6 +122,19 @@ def test_it_scores_the_cells_that_the_default_does(tmp_path, trusted, text):
     pd.testing.assert_frame_equal(default.drop(columns="score"), informed.drop(columns="score"))
     assert informed["score"].between(0, 0.5).all()
     assert not informed["score"].equals(default["score"])
+
+
+def test_fitted_models_score_a_sentence_as_before_and_a_new_one_too(tmp_path, trusted):
+    models = treebank_qa.fit(write(tmp_path, a=correct(30)), encoder=SMALL_ENCODER)
+    again = models.score(text=correct(1))
+    had = models.score().merge(again[["line", "layer"]])
+    assert again["score"].tolist() == pytest.approx(had["score"].tolist(), abs=0.003)
+    new = models.score(text=tree("ahoy/0/root/upos=INTJ/feats=New=Yes there/1/vocative"))
+    assert new["score"].between(0, 1).all()
+
+
+def test_the_evidence_and_the_weights_name_the_same_inputs(trusted):
+    assert_weights_fit_the_evidence(Inputs(encoder=SMALL_ENCODER))
 
 
 def test_the_networks_see_few_shapes_since_each_costs_time_and_memory(tmp_path, trusted):

@@ -9,8 +9,8 @@ import treebank_qa
 from treebank_qa.cli import main
 from treebank_qa.estimation.drawing import draw_sample
 from treebank_qa.estimation.sheets import write_sheet
+from treebank_qa.features.inputs import Inputs
 from treebank_qa.scoring.ranking import analyse
-from treebank_qa.state.inputs import Inputs
 from treebank_qa.state.samples import save_sample
 
 HARBOUR = Path(__file__).parents[2] / "examples" / "harbour" / "harbour.conllu"

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from treebank_qa.hashing import combined_hash
 from treebank_qa.models.candidates import Candidates
-from treebank_qa.models.context_counts import count
+from treebank_qa.models.context_counts import ContextCounts, Observations
 from treebank_qa.models.folds import Folds
 from treebank_qa.models.inflection import apply_rule, rule_between
 from treebank_qa.models.projective import within_tree
@@ -20,19 +20,21 @@ _CASES = st.tuples(st.integers(0, 5), st.integers(0, 2), st.integers(0, 4), st.b
 
 
 @quick
-@given(st.lists(_CASES, min_size=1, max_size=40))
-def test_count_leaves_out_a_cases_own_group(cases):
-    group, context, value, teaches = map(np.array, zip(*sorted(cases), strict=True))
-    counts = count(combined_hash(context), value, Folds(combined_hash(group), teaches), rivals=2)
+@given(st.lists(_CASES, min_size=1, max_size=40), st.booleans())
+def test_count_leaves_out_a_cases_own_group(cases, kept):
+    group, context, value, training = map(np.array, zip(*sorted(cases), strict=True))
+    data = Observations(combined_hash(context), value, Folds(group.astype(np.uint64), training))
+    model = ContextCounts(alternatives=2)
+    counts = model.fit(data).predict(data) if kept else model.cross_val_predict(data)
     for case in range(len(cases)):
-        alike = teaches & (context == context[case]) & (group != group[case])
+        alike = training & (context == context[case]) & (group != group[case])
         uses = Counter(value[alike].tolist())
         assert counts.same[case] == uses.pop(value[case], 0)
         assert counts.others[case] == uses.total()
-        rivals = sorted(uses, key=lambda rival: (-uses[rival], rival))[:2]
-        assert counts.rivals[case].tolist() == [*map(uses.get, rivals), 0, 0][:2]
+        alternatives = sorted(uses, key=lambda other: (-uses[other], other))[:2]
+        assert counts.alternatives[case].tolist() == [*map(uses.get, alternatives), 0, 0][:2]
         examples = counts.examples[case][counts.examples[case] >= 0]
-        assert value[examples].tolist() == rivals
+        assert value[examples].tolist() == alternatives
         assert alike[examples].all()
 
 

@@ -6,10 +6,10 @@ import pytest
 from treebank_qa.hashing import combined_hash
 from treebank_qa.models.candidates import Candidates
 from treebank_qa.models.folds import Folds
-from treebank_qa.models.hmm import tag_with_hmm
-from treebank_qa.models.lexicon import build_lexicon
-from treebank_qa.models.log_linear import Feature, Problem, choose
-from treebank_qa.models.perceptron import tag_with_perceptron
+from treebank_qa.models.hmm import HiddenMarkovTagger, Tagged
+from treebank_qa.models.lexicon import Lexicon, Words
+from treebank_qa.models.log_linear import Choices, Feature, LogLinear, Problem, hash_column
+from treebank_qa.models.perceptron import Described, PerceptronTagger
 
 SENTENCES, LENGTH = 800, 3
 SIZE = SENTENCES * LENGTH
@@ -22,9 +22,9 @@ def among(options):
     return Candidates.ranges(np.zeros(SIZE, int), np.full(SIZE, options))
 
 
-def chances(answers, *features, folds=FOLDS):
+def probabilities(answers, *features, folds=FOLDS):
     problem = Problem(among(4), answers.astype(np.int32), folds)
-    return choose(problem, [Feature(), *features]).reshape(SIZE, 4)
+    return LogLinear().cross_val_predict(Choices(problem, [Feature(), *features])).reshape(SIZE, 4)
 
 
 def test_the_trainer_learns_a_rule_despite_noise():
@@ -32,52 +32,58 @@ def test_the_trainer_learns_a_rule_despite_noise():
     cue, noise = random.integers(12, size=SIZE), random.integers(50, size=SIZE)
     slipped = random.random(SIZE) < 0.05
     answers = (cue + slipped) % 4
-    found = chances(answers, combined_hash(cue), combined_hash(noise))
+    found = probabilities(answers, combined_hash(cue), combined_hash(noise))
     assert np.allclose(found.sum(axis=1), 1, atol=1e-4)
     assert (found.argmax(axis=1) == cue % 4).all()
-    fit = found[np.arange(SIZE), answers]
-    assert fit[slipped].max() < fit[~slipped].min()
+    annotated = found[np.arange(SIZE), answers]
+    assert annotated[slipped].max() < annotated[~slipped].min()
 
 
 def test_the_trainer_cannot_memorise_a_sentence():
     answers = np.random.default_rng(0).integers(4, size=SENTENCES)[SENTENCE]
-    assert (chances(answers, combined_hash(SENTENCE)).argmax(axis=1) == answers).mean() < 0.35
+    assert (probabilities(answers, combined_hash(SENTENCE)).argmax(axis=1) == answers).mean() < 0.35
 
 
-def test_the_answers_in_a_fold_do_not_move_its_chances():
+def test_the_answers_in_a_fold_do_not_move_its_probabilities():
     cue, own = np.arange(SIZE) % 5, FOLDS.fold == 0
-    before, after = (chances(answers % 4, combined_hash(cue)) for answers in (cue, cue + own))
+    before, after = (probabilities(answers % 4, combined_hash(cue)) for answers in (cue, cue + own))
     assert np.array_equal(before[own], after[own])
     assert not np.allclose(before[~own], after[~own])
 
 
-def test_a_case_that_does_not_teach_is_judged_by_the_others():
+def test_a_case_that_is_not_learnt_from_is_judged_by_the_others():
     cue, silent = np.arange(SIZE) % 4, SENTENCE % 5 > 0
-    found = chances((cue + silent) % 4, combined_hash(cue), folds=FOLDS.where(~silent))
+    found = probabilities((cue + silent) % 4, combined_hash(cue), folds=FOLDS.where(~silent))
     assert (found.argmax(axis=1) == cue).all()
 
 
 def lexicon_of(forms, tags, endings=None):
     endings = [combined_hash(np.zeros(SIZE, int) if endings is None else endings)]
     nothing = np.zeros(0, int)
-    return build_lexicon(tags, FOLDS, [combined_hash(forms)], endings, (nothing, nothing))
+    return Lexicon().cross_val_predict(
+        Words(tags, FOLDS, [combined_hash(forms)], endings, (nothing, nothing))
+    )
 
 
 def hmm(forms, tags):
-    return tag_with_hmm(lexicon_of(forms, tags), tags, FOLDS, BOUNDS)
+    return HiddenMarkovTagger().cross_val_predict(
+        Tagged(lexicon_of(forms, tags), tags, FOLDS, BOUNDS)
+    )
 
 
 def perceptron(forms, tags):
     lexicon = lexicon_of(forms, tags)
     features = [combined_hash(forms), combined_hash(np.roll(forms, 2))]
-    return tag_with_perceptron(lexicon.candidates, lexicon.chances, tags, FOLDS, BOUNDS, features)
+    hashes = np.column_stack([hash_column(keys, n, SIZE) for n, keys in enumerate(features)])
+    return PerceptronTagger().cross_val_predict(
+        Described(Tagged(lexicon, tags, FOLDS, BOUNDS), hashes)
+    )
 
 
 def log_linear(forms, tags):
     candidates = lexicon_of(forms, tags).candidates
-    found = choose(
-        Problem(candidates, tags, FOLDS), [combined_hash(forms), combined_hash(np.roll(forms, 2))]
-    )
+    features = [(forms,), (np.roll(forms, 2),)]
+    found = LogLinear().cross_val_predict(Choices(Problem(candidates, tags, FOLDS), features))
     return candidates.options[candidates.best(found)]
 
 
@@ -109,4 +115,6 @@ def test_a_word_seen_in_no_other_sentence_is_guessed_from_its_ending():
     endings = SENTENCE % 3
     lexicon = lexicon_of(SENTENCE, endings.astype(np.int32), endings)
     assert not lexicon.known.any()
-    assert (lexicon.candidates.options[lexicon.candidates.best(lexicon.chances)] == endings).all()
+    assert (
+        lexicon.candidates.options[lexicon.candidates.best(lexicon.probabilities)] == endings
+    ).all()

@@ -24,22 +24,23 @@ HEADS = Candidates.ranges(SENTENCE * LENGTH, np.full(len(WORDS), LENGTH))
 TRUTH = {"own": KIND, "head": HEAD, "pair": KIND[HEAD]}
 
 
-def chances(answers):
-    from treebank_qa.models.neural.batches import Task
-    from treebank_qa.models.neural.training import read
+def probabilities(answers):
+    from treebank_qa.models.neural.batches import EncodedText, Task
+    from treebank_qa.models.neural.training import Networks
 
     tasks = {
         "own": Task(Problem(LABELS, answers["own"], FOLDS), WORDS),
         "head": Task(Problem(HEADS, answers["head"], FOLDS, named_options=False), WORDS),
         "pair": Task(Problem(LABELS, answers["pair"], FOLDS), WORDS, HEAD),
     }
-    found = read(VECTORS, HEADS.bounds[: SENTENCES + 1], FOLDS, tasks, lambda done, total: None)
-    return {name: table.reshape(len(WORDS), -1) for name, table in found.items()}
+    text = EncodedText(VECTORS, HEADS.bounds[: SENTENCES + 1], FOLDS, list(tasks.values()))
+    found = Networks(lambda done, total: None).cross_val_predict(text)
+    return {name: table.reshape(len(WORDS), -1) for name, table in zip(tasks, found, strict=True)}
 
 
 @pytest.fixture(scope="module")
 def learnt():
-    return chances(TRUTH)
+    return probabilities(TRUTH)
 
 
 @pytest.mark.parametrize("task", TRUTH)
@@ -51,10 +52,10 @@ def test_it_learns_labels_heads_and_labels_of_pairs(learnt, task):
 
 def test_a_fold_is_moved_by_neither_its_answers_nor_silent_ones_nor_the_cores(learnt):
     own = FOLDS.fold == 0
-    changed = TRUTH | {"own": (KIND + (own | ~FOLDS.teaches)) % KINDS}
+    changed = TRUTH | {"own": (KIND + (own | ~FOLDS.training)) % KINDS}
     cores = torch.get_num_threads()
     torch.set_num_threads(cores + 1)
-    found = chances(changed)
+    found = probabilities(changed)
     left = torch.get_num_threads()
     torch.set_num_threads(cores)
 

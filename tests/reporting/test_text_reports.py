@@ -8,7 +8,7 @@ from desk import EXAMPLE, FEW, QUAY, RULES, Desk, edited, slipped
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from treebank_qa.reporting.text import command, plain
+from treebank_qa.printing import command, plain
 
 HOSTILE = "\x1b[2J\u2028::error::x ##[group] <b>&|[a](b) $(id) `id` 'q' 100% {0} \u202e\x0b"
 NAMING = """

@@ -9,10 +9,10 @@ import pytest
 from werkzeug.serving import make_server
 
 from treebank_qa.api import read
+from treebank_qa.features.inputs import Inputs
 from treebank_qa.finding.table import finding_table, pool
 from treebank_qa.review.app import create_app
 from treebank_qa.review.catalogue import Catalogue
-from treebank_qa.state.inputs import Inputs
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "harbour" / "harbour.conllu"
 
@@ -20,10 +20,10 @@ EXAMPLE = Path(__file__).parents[2] / "examples" / "harbour" / "harbour.conllu"
 class Review:
     """The review of one treebank by ana and ben, whose secrets are their names."""
 
-    def __init__(self, treebank, findings=None, seed=0, local=True):
+    def __init__(self, treebank, findings=None, nuclei=None, seed=0, local=True):
         self.treebank, self.folder = treebank, treebank.source.folder
         self.catalogue = Catalogue(
-            treebank, finding_table() if findings is None else findings, seed
+            treebank, finding_table() if findings is None else findings, nuclei or {}, seed
         )
         self.app = create_app(treebank, self.catalogue, {"ana": "ana", "ben": "ben"}, local=local)
         self.client = self.app.test_client()
@@ -60,11 +60,12 @@ def analysed(tmp_path_factory):
     from treebank_qa.scoring.ranking import analyse
 
     treebank = read(shutil.copy(EXAMPLE, tmp_path_factory.mktemp("harbour")))
-    found = analyse(treebank, Inputs()).found
-    nuclei = pool([table for check, table in found.items() if check.startswith("nuclei")])
+    analysis = analyse(treebank, Inputs())
+    nuclei = pool([table for check, table in analysis.found.items() if check.startswith("nuclei")])
     # Nuclei follow from their definition; probabilities would change with every refit.
     planted = (nuclei["sent_id"] == "harbour-060") & (nuclei["word"] == 5)
-    return treebank, nuclei.assign(probability=(nuclei["row"] % 50 / 100).mask(planted, 0.9))
+    probability = (nuclei["row"] % 50 / 100).mask(planted, 0.9)
+    return treebank, nuclei.assign(probability=probability), analysis.nuclei
 
 
 @pytest.fixture
@@ -78,9 +79,9 @@ def harbour(tmp_path):
 
 @pytest.fixture
 def review(analysed, harbour):
-    treebank, findings = analysed
+    treebank, findings, nuclei = analysed
     source = replace(treebank.source, name="harbour", folder=harbour, whole_folder=True)
-    return Review(replace(treebank, source=source), findings)
+    return Review(replace(treebank, source=source), findings, nuclei)
 
 
 @pytest.fixture

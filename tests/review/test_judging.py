@@ -46,8 +46,8 @@ def test_patterns_are_sorted(review, order, column, descending):
 def test_the_random_order_follows_the_seed_alone(review, analysed, open_review):
     query, findings = f"order=random&check={CHECK}", analysed[1]
     order = listed(review, query)
-    assert listed(open_review(review.treebank, findings[::-1], 0), query) == order
-    reseeded = listed(open_review(review.treebank, findings, 1), query)
+    assert listed(open_review(review.treebank, findings[::-1], seed=0), query) == order
+    reseeded = listed(open_review(review.treebank, findings, seed=1), query)
     assert reseeded != order
     assert sorted(reseeded) == sorted(order)
 
@@ -94,7 +94,7 @@ def test_a_finding_judged_correct_no_longer_fails_the_gate(desk, open_review):
     review = open_review(read(desk.folder))
     for found in failing:
         row = review.data(f"/ana/go?place={found['file']}:{found['line']}")["chosen"]
-        review.judge(row, correct=LAYERS)
+        review.judge(row, correct=list(LAYERS))
     assert desk.check().status == 0
 
 

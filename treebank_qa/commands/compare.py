@@ -22,8 +22,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> None:
     from treebank_qa.api import read
+    from treebank_qa.printing import plain
     from treebank_qa.reporting.comparison import comparison_lines, render_comparisons
-    from treebank_qa.reporting.text import plain
     from treebank_qa.sisters.disagreements import compare
     from treebank_qa.state.storage import write_text
 

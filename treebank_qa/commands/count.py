@@ -31,7 +31,7 @@ def run(options: argparse.Namespace) -> None:
     from treebank_qa.parsebank.counts import count_parsebank, own_arcs
     from treebank_qa.parsebank.findings import describe, fault_lines
     from treebank_qa.parsebank.saved import SUFFIX, is_saved, saved_arrays
-    from treebank_qa.reporting.text import plain
+    from treebank_qa.printing import plain
     from treebank_qa.state.storage import replacing
 
     if not is_saved(options.out):

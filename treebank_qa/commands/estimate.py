@@ -25,7 +25,7 @@ def run(options: argparse.Namespace) -> None:
     from treebank_qa.api import read
     from treebank_qa.estimation.reviewed import estimate_from_saved, estimate_from_sheets
     from treebank_qa.estimation.wording import estimate_lines
-    from treebank_qa.reporting.text import plain
+    from treebank_qa.printing import plain
 
     treebank = read(options.path)
     if options.sheets:

@@ -1,12 +1,14 @@
 """Excuse a change, a finding or a pattern, with a reason. A failing run prints the command."""
 
 import argparse
+import re
 from pathlib import Path
 
 from treebank_qa.corpus.discovery import Source, find_source
-from treebank_qa.corpus.layers import COLUMNS
+from treebank_qa.corpus.layers import COLUMNS, FORMAT
+from treebank_qa.engine.options import Options
 from treebank_qa.errors import InputError
-from treebank_qa.reporting.text import plain
+from treebank_qa.printing import plain
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -53,19 +55,19 @@ def run(options: argparse.Namespace) -> None:
 
 
 def _excuse_change(options: argparse.Namespace) -> None:
+    from treebank_qa.commands._checking import briefs_of
     from treebank_qa.gate.earlier import Since
     from treebank_qa.gate.history import recorded_name
-    from treebank_qa.plugin.embedded import run_silently
     from treebank_qa.reporting.wording import troubles
     from treebank_qa.state.exceptions import excuse_change
     from treebank_qa.state.home import state_folder
 
     since = [] if options.since is None else [f"--treebank-since={options.since}"]
-    briefs = run_silently(options.paths, [*since, *options.others])
+    briefs = list(briefs_of(Options.typed(options.paths, [*since, *options.others])))
     for brief in briefs:
         crashed = any(check.state == "error" for check in brief.checks)
         if crashed or not brief.acceptable:
-            hidden = (brief.site.line(s) for s in brief.suspects if s["check"] == "format")
+            hidden = (brief.site.line(s) for s in brief.suspects if s["check"] == FORMAT)
             raise InputError(
                 f"nothing was excused: {plain(next(troubles(brief), None) or next(hidden))}"
             )
@@ -95,12 +97,18 @@ def _excuse_change(options: argparse.Namespace) -> None:
 
 
 def _require_check(source: Source, name: str) -> None:
-    from treebank_qa.plugin.collection import possible_checks
+    from treebank_qa.engine.checks import built_in_checks
+    from treebank_qa.state.home import state_folder
     from treebank_qa.state.versioned import unknown
 
-    built_in, own = possible_checks(source)
+    built_in = [check.name for check in built_in_checks()]
+    code = [
+        path.read_text("utf-8", "replace")
+        for path in (state_folder(source) / "checks").glob("*.py")
+    ]
+    own = [function.replace("_", "-") for function in re.findall(r"\btest_(\w+)", "\n".join(code))]
     # The parameters of a check of one's own are not known without running its code.
-    if name not in built_in and not any(f"{name}-".startswith(f"{stem}-") for stem in own):
+    if name not in built_in and not any(f"{name}-".startswith(f"{start}-") for start in own):
         raise InputError(unknown("check", name, [*built_in, *own]))
 
 

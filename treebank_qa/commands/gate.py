@@ -19,9 +19,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
+    from treebank_qa.engine.options import ISOLATED
     from treebank_qa.errors import InputError
     from treebank_qa.gate import git
-    from treebank_qa.plugin.options import ISOLATED
 
     if not any(word.partition("=")[0] == "--treebank" for word in options.others):
         raise InputError("name the treebank: --treebank=PATH")

@@ -7,7 +7,7 @@ from importlib.resources import files
 from pathlib import Path
 
 from treebank_qa.corpus.discovery import find_source
-from treebank_qa.reporting.text import plain
+from treebank_qa.printing import plain
 from treebank_qa.state.home import is_ud_release, repository_of, state_folder
 
 _FILES = {"settings.toml": "settings.toml", "checks/house_rules.py": "house_rules.py.txt"}

@@ -1,12 +1,14 @@
 """Run the checks, and remove the exceptions that match nothing and the changes that are history."""
 
 import argparse
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from treebank_qa.corpus.discovery import Source, find_sources
+from treebank_qa.engine.options import Options
 from treebank_qa.errors import InputError
-from treebank_qa.reporting.text import counted, plain
+from treebank_qa.printing import counted, plain
 
 if TYPE_CHECKING:
     from treebank_qa.reporting.brief import Brief
@@ -26,7 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from treebank_qa.plugin.embedded import run_silently
+    from treebank_qa.commands._checking import briefs_of
     from treebank_qa.reporting.wording import troubles
     from treebank_qa.state.exceptions import change_exceptions
 
@@ -35,7 +37,8 @@ def run(options: argparse.Namespace) -> None:
         raise InputError(
             f"exceptions are for all the files of {sources[0].folder}; name that folder"
         )
-    briefs = run_silently([options.path], options.options)
+    asked = Options.typed([options.path], options.options)
+    briefs = list(briefs_of(asked))
     for brief in briefs:
         if brief.stale is None:
             masses = [
@@ -47,10 +50,9 @@ def run(options: argparse.Namespace) -> None:
                 brief.summary.partial or "not all of it could be checked",
             ]
             raise InputError(f"nothing was removed: {plain(causes[0])}")
-    is_told = any(word.startswith("--treebank-since") for word in options.options)
-    stale = {brief.site.source: _stale(brief, is_told, options.options) for brief in briefs}
+    stale = {brief.site.source: _stale(brief, asked) for brief in briefs}
     if (release := Source("", options.path.absolute(), ())).folder not in {s.folder for s in stale}:
-        stale[release] = _removals_that_are_history(release, sources, options.options)
+        stale[release] = _removals_that_are_history(release, sources, asked.since)
     for source, entries in stale.items():
         if entries:
             change_exceptions(source, remove=entries)
@@ -59,12 +61,12 @@ def run(options: argparse.Namespace) -> None:
     print(f"Removed {counted(sum(map(len, stale.values())), 'stale exception')}.")
 
 
-def _stale(brief: "Brief", is_told: bool, options: list[str]) -> list["Entry"]:
+def _stale(brief: "Brief", asked: Options) -> list["Entry"]:
     """A change is history for the reference that is given, or else for all that it may meet."""
     from functools import cache
 
+    from treebank_qa.commands._checking import briefs_of
     from treebank_qa.gate.history import references
-    from treebank_qa.plugin.embedded import run_silently
     from treebank_qa.state.exceptions import load_exceptions
     from treebank_qa.state.excused_changes import ExcusedChange
 
@@ -72,13 +74,13 @@ def _stale(brief: "Brief", is_told: bool, options: list[str]) -> list["Entry"]:
     def unused(reference: str | None) -> set[ExcusedChange]:
         if reference is None:
             return set(brief.unused_changes)
-        [other] = run_silently([source.folder], [*options, f"--treebank-since={reference}"])
+        [other] = briefs_of(replace(asked, paths=[str(source.folder)], since=reference))
         return set(other.unused_changes)
 
     source = brief.site.source
     history = (
         brief.unused_changes
-        if is_told
+        if asked.since
         else [
             change
             for change in load_exceptions(source)[1]
@@ -89,7 +91,7 @@ def _stale(brief: "Brief", is_told: bool, options: list[str]) -> list["Entry"]:
 
 
 def _removals_that_are_history(
-    release: Source, sources: list[Source], options: list[str]
+    release: Source, sources: list[Source], since: str | None
 ) -> list["Entry"]:
     from treebank_qa.gate.earlier import Since, lost_members
     from treebank_qa.gate.history import references
@@ -97,9 +99,6 @@ def _removals_that_are_history(
     from treebank_qa.state.exceptions import load_exceptions
     from treebank_qa.state.excused_changes import ExcusedKeys
 
-    told = argparse.ArgumentParser()
-    told.add_argument("--treebank-since")
-    since = told.parse_known_args(options)[0].treebank_since
     excused = ExcusedKeys(release, load_exceptions(release)[1])
     for change in excused.changes:
         for name in filter(None, [since] if since else references(release, change)):

@@ -27,7 +27,7 @@ def run(options: argparse.Namespace) -> None:
     from treebank_qa.estimation.drawing import check_request, draw_sample
     from treebank_qa.estimation.sheets import write_sheet
     from treebank_qa.estimation.wording import sample_lines
-    from treebank_qa.reporting.text import plain
+    from treebank_qa.printing import plain
     from treebank_qa.state.samples import save_sample
     from treebank_qa.state.settings import load_settings
 

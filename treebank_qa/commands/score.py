@@ -4,8 +4,8 @@ import argparse
 import sys
 
 from treebank_qa.commands import add_treebank
+from treebank_qa.features.inputs import DEFAULT_ENCODER
 from treebank_qa.progress import progress_bar
-from treebank_qa.state.inputs import DEFAULT_ENCODER
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> None:
     from treebank_qa.api import read, score
-    from treebank_qa.reporting.text import plain
+    from treebank_qa.printing import plain
 
     treebank = read(options.path)
     for damage in treebank.damage:  # A damaged sentence has no rows.

@@ -1,18 +1,21 @@
-"""Text to sentences' lines, setting aside the sentences whose lines are not CoNLL-U."""
+"""Files to their sentences, setting aside those whose lines are not CoNLL-U."""
 
 import re
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
-from treebank_qa.corpus.layers import COLUMNS
-from treebank_qa.corpus.text import CONFLICT_MARKER, Unreadable
-from treebank_qa.corpus.treebank import ParseError
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from treebank_qa.corpus.lines import MOST_SENTENCE_LINES, Lines
+from treebank_qa.corpus.text import CONFLICT_MARKER
+from treebank_qa.corpus.treebank import UNREADABLE, ParseError
+from treebank_qa.hashing import Ints
 
 MOST_LINE_CHARACTERS = 1_000_000
-MOST_SENTENCE_LINES = 10_000
+NO_SENTENCE = "the file holds no sentence"
 
-_GAP = re.compile(r"\n[\n \t]*\n")
-_COLUMNS = re.compile(r"\s*#\s*global\.columns\s*=(.*)")
 _SENT_ID = re.compile(r"^#\s*sent_id\s*=[^\S\n]*(.+)", re.MULTILINE)
 _TEXT = re.compile(r"^#\s*text\s*=[^\S\n]*(.+)", re.MULTILINE)
 
@@ -23,62 +26,113 @@ class Block(NamedTuple):
     sent_id: str | None
     text: str | None
     comments: str
-    tokens: list[str]
-    token_lines: list[int]
     late_comment: int | None
     """The line of a comment that stands after the first token."""
+    lines: Lines
+    place: range
+    """Among those lines."""
+
+    @property
+    def tokens(self) -> list[str]:
+        return [self.lines.text(n) for n in self.place if self.lines.is_token[n]]
+
+    def text_at(self, line: int) -> str:
+        return self.lines.text(self.place[line - self.line])
 
 
-def columns_of(text: str) -> tuple[str, ...]:
-    """The columns that a CoNLL-U Plus file declares, or else the usual ten."""
-    declared = _COLUMNS.match(text)
-    return tuple(declared[1].lower().split()) if declared else COLUMNS
+class Split(NamedTuple):
+    blocks: list[Block]
+    tokens: pd.DataFrame
+    """Each one's `sentence` among the blocks, `file`, `line`, and the columns as categories."""
+    damage: list[ParseError]
 
 
-def split_blocks(file: str, text: str, width: int) -> Iterator[Block | ParseError]:
-    position, line = 0, 1
-    for gap in _GAP.finditer(text + "\n\n"):
-        if found := _block(file, line, text[position : gap.start()], width):
-            yield found
-        line += text.count("\n", position, gap.end())
-        position = gap.end()
-
-
-def _block(file: str, first_line: int, text: str, width: int) -> Block | ParseError | None:
-    lines = text.split("\n", MOST_SENTENCE_LINES)
-    if len(lines) > MOST_SENTENCE_LINES:
-        cause = f"a sentence of more than {MOST_SENTENCE_LINES:,} lines; are blank lines missing?"
-        raise Unreadable(file, first_line, cause)
-    tokens: list[str] = []
-    comments, numbers, faults = [], [], []
-    late_comment = None
-    for number, padded in enumerate(lines, first_line):
-        if len(padded) > MOST_LINE_CHARACTERS:
-            cause = f"a line of more than {MOST_LINE_CHARACTERS:,} characters"
-            raise Unreadable(file, number, cause)
-        if not (line := padded.strip(" \t")):
+def split_files(texts: Mapping[str, bytes], columns: tuple[str, ...]) -> Split:
+    """Files with the same columns are parsed as one text, since a treebank may have thousands."""
+    lines = Lines(b"\n\n".join(texts.values()), columns)
+    file_starts = np.cumsum([0, *(text.count(b"\n") + 2 for text in texts.values())])
+    in_file = np.searchsorted(file_starts, lines.block_starts, "right") - 1
+    files, first_lines = (
+        np.array(list(texts), object)[in_file],
+        lines.block_starts - file_starts[in_file] + 1,
+    )
+    tokens, faults, comments = (
+        lines.per_block(kind).tolist()
+        for kind in (lines.is_token, lines.is_faulty, lines.is_comment)
+    )
+    heading = lines.is_comment & ~np.roll(lines.is_token | lines.is_faulty, 1)
+    orderly = (lines.per_block(heading) == comments).tolist()
+    places = map(range, lines.block_starts.tolist(), lines.block_ends.tolist())
+    too_large = _past_the_limits(lines, files, first_lines)
+    blocks: list[Block] = []
+    damage, numbers = list(too_large.values()), np.full(len(files), -1, np.int32)
+    for n, (file, line, place) in enumerate(
+        zip(files.tolist(), first_lines.tolist(), places, strict=True)
+    ):
+        if file in too_large:
             continue
-        if line[0] == "#":
-            comments.append(line)
-            if tokens and late_comment is None:
-                late_comment = number
-        elif line.count("\t") == width - 1 and "\0" not in line:
-            tokens.append(line)
-            numbers.append(number)
-        else:
-            faults.append((number, line))
-    header = "\n".join(comments)
-    sent_id = found[1] if (found := _SENT_ID.search(header)) else None
-    if faults:
-        number, line = next((f for f in faults if CONFLICT_MARKER.match(f[1])), faults[0])
-        hidden = (*tokens, *(faulty for _, faulty in faults))
-        return ParseError(file, number, sent_id, *_fault(line, width), content=line, lines=hidden)
-    if not tokens:
-        cause = "a sentence with no words"
-        damage = ParseError(file, first_line, sent_id, "no-words", cause, sent_id or "", "no words")
-        return damage if sent_id else None
-    wording = found[1] if (found := _TEXT.search(header)) else None
-    return Block(file, first_line, sent_id, wording, header, tokens, numbers, late_comment)
+        header, late = (
+            lines.text(place.start, place.start + comments[n]) if comments[n] else "",
+            None,
+        )
+        if not orderly[n]:
+            header = "\n".join(lines.text(at) for at in place if lines.is_comment[at])
+            late = next(
+                (line + at - place.start for at in place if lines.is_comment[at] > heading[at]),
+                None,
+            )
+        sent_id, text = _SENT_ID.search(header), _TEXT.search(header)
+        block = Block(
+            file, line, sent_id and sent_id[1], text and text[1], header, late, lines, place
+        )
+        if faults[n]:
+            damage.append(_faulty_line(block, len(columns)))
+        elif tokens[n]:
+            numbers[n] = len(blocks)
+            blocks.append(block)
+        elif block.sent_id:
+            cause = "a sentence with no words"
+            damage.append(
+                ParseError(file, line, block.sent_id, "no-words", cause, block.sent_id, "no words")
+            )
+    empty = texts.keys() - {block.file for block in blocks} - {found.file for found in damage}
+    damage += [ParseError(file, 1, None, UNREADABLE, NO_SENTENCE, file) for file in sorted(empty)]
+    rows = np.flatnonzero(lines.is_token)
+    rows = rows[numbers[lines.block[rows]] >= 0]
+    owners = lines.block[rows]
+    table = lines.tokens(rows, columns).assign(
+        sentence=numbers[owners],
+        # Not as categories: pandas encodes those to compare them, and a name need not be UTF-8.
+        file=pd.Series(files[owners], dtype=object),
+        line=(rows - file_starts[in_file[owners]] + 1).astype(np.int32),
+    )
+    return Split(blocks, table, damage)
+
+
+def _past_the_limits(lines: Lines, files: NDArray[Any], first_lines: Ints) -> dict[str, ParseError]:
+    """By file, its first sentence or line that is too long."""
+    long_sentences = lines.block_starts[lines.block_ends - lines.block_starts > MOST_SENTENCE_LINES]
+    cause = f"a sentence of more than {MOST_SENTENCE_LINES:,} lines; are blank lines missing?"
+    causes = dict.fromkeys(long_sentences.tolist(), cause)
+    for at in np.flatnonzero(lines.sizes > MOST_LINE_CHARACTERS).tolist():
+        if len(lines.text(at)) > MOST_LINE_CHARACTERS:
+            causes.setdefault(at, f"a line of more than {MOST_LINE_CHARACTERS:,} characters")
+    found: dict[str, ParseError] = {}
+    for at, cause in sorted(causes.items()):
+        block = lines.block[at]
+        file, line = files[block], int(first_lines[block] + at - lines.block_starts[block])
+        found.setdefault(file, ParseError(file, line, None, UNREADABLE, cause, file))
+    return found
+
+
+def _faulty_line(block: Block, width: int) -> ParseError:
+    numbered = enumerate(block.place, block.line)
+    faults = [(line, block.lines.text(at)) for line, at in numbered if block.lines.is_faulty[at]]
+    line, text = next((fault for fault in faults if CONFLICT_MARKER.match(fault[1])), faults[0])
+    hidden = (*block.tokens, *(faulty for _, faulty in faults))
+    return ParseError(
+        block.file, line, block.sent_id, *_fault(text, width), content=text, lines=hidden
+    )
 
 
 def _fault(line: str, width: int) -> tuple[str, str]:

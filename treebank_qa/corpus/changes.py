@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from treebank_qa.corpus.layers import LAYERS
+from treebank_qa.corpus.layers import STORED_LAYERS
 from treebank_qa.hashing import Ints, combined_hash
 
 Key = tuple[str, ...]
@@ -13,7 +13,7 @@ Key = tuple[str, ...]
 SAME_WORDS: list[Key] = [
     ("annotation",),
     # Of a sentence's copies, those go together that differ least.
-    *(("text", *(other for other in LAYERS if other != layer)) for layer in LAYERS),
+    *(("text", *(other for other in STORED_LAYERS if other != layer)) for layer in STORED_LAYERS),
     ("text", "head", "deprel"),
     ("text", "upos", "feats"),
     ("text",),

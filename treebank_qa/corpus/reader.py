@@ -1,48 +1,42 @@
 """CoNLL-U and CoNLL-U Plus files to a `Treebank`."""
 
-import csv
 import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from treebank_qa.corpus import structure
 from treebank_qa.corpus import tokens as token_rules
-from treebank_qa.corpus.blocks import Block, columns_of, split_blocks
+from treebank_qa.corpus.blocks import Block, Split, split_files
 from treebank_qa.corpus.discovery import Source
 from treebank_qa.corpus.layers import BLANK, COLUMNS
-from treebank_qa.corpus.text import Unreadable, read_text
+from treebank_qa.corpus.lines import columns_of
+from treebank_qa.corpus.text import Unreadable, read_text, tidy
 from treebank_qa.corpus.treebank import UNREADABLE, ParseError, Treebank
 from treebank_qa.errors import InputError
 
-NO_SENTENCE = "the file holds no sentence"
 _PLACE = ["sentence", "file", "line"]
 _CAUSES_SHOWN = 10
 
 
-def read_treebank(source: Source) -> Treebank:
+def read_treebank(source: Source, read: Callable[[Path], str] = read_text) -> Treebank:
     """Raises `InputError` only when no sentence at all can be read."""
     damage: list[ParseError] = []
-    blocks: list[Block] = []
-    layouts: dict[tuple[str, ...], list[int]] = {}
+    layouts: dict[tuple[str, ...], dict[str, bytes]] = {}
     for file in source.files:
         try:
-            columns, found = _read_file(source, file)
+            text = read(source.folder / file)
+            layouts.setdefault(_columns(file, text), {})[file] = text.encode()
         except Unreadable as error:
             damage.append(ParseError(file, error.line, None, UNREADABLE, error.cause, file))
-            continue
-        for block in found:
-            if isinstance(block, ParseError):
-                damage.append(block)
-            else:
-                layouts.setdefault(columns, []).append(len(blocks))
-                blocks.append(block)
-    if not blocks:
+    splits = [split_files(texts, columns) for columns, texts in layouts.items()]
+    damage += [found for split in splits for found in split.damage]
+    if not (splits := [split for split in splits if split.blocks]):
         raise _nothing_to_read(source, damage)
-    tokens = _token_table(blocks, layouts)
+    blocks, tokens = _pooled(splits, source.files)
     sound = np.ones(len(blocks), bool)
     sentence, line = tokens["sentence"].to_numpy(), tokens["line"].to_numpy()
     for row, kind, cause in structure.faults(tokens):
@@ -62,9 +56,16 @@ def read_treebank(source: Source) -> Treebank:
     return _assemble(source, tokens, kept, sorted(damage, key=lambda d: (d.file, d.line)))
 
 
+def read_string(text: str) -> Treebank:
+    """As if it were a file called `text`."""
+    lines = io.StringIO(text, newline=None).read()
+    return read_treebank(
+        Source("text", Path(), ("text",), whole_folder=False), lambda _: tidy(lines)
+    )
+
+
 def _damage(block: Block, line: int, kind: str, cause: str) -> ParseError:
-    content = block.tokens[block.token_lines.index(line)]
-    return ParseError(block.file, line, block.sent_id, kind, cause, content)
+    return ParseError(block.file, line, block.sent_id, kind, cause, block.text_at(line))
 
 
 def _lesser_damage(tokens: pd.DataFrame, blocks: Sequence[Block]) -> Iterator[ParseError]:
@@ -82,52 +83,39 @@ def _lesser_damage(tokens: pd.DataFrame, blocks: Sequence[Block]) -> Iterator[Pa
             yield ParseError(block.file, block.late_comment, block.sent_id, "comment", cause)
 
 
-def _read_file(source: Source, file: str) -> tuple[tuple[str, ...], list[Block | ParseError]]:
-    text = read_text(source.folder / file)
+def _columns(file: str, text: str) -> tuple[str, ...]:
     columns = columns_of(text)
     if not columns or len({*columns, *_PLACE}) < len(columns) + len(_PLACE):
         raise Unreadable(file, 1, "global.columns must give each column a name of its own")
-    if not (found := list(split_blocks(file, text, len(columns)))):
-        raise Unreadable(file, 1, NO_SENTENCE)
-    return columns, found
+    return columns
 
 
-def _token_table(
-    blocks: Sequence[Block], layouts: dict[tuple[str, ...], list[int]]
-) -> pd.DataFrame:
-    tables = [_parse(blocks, numbers, columns) for columns, numbers in layouts.items()]
-    if len(tables) == 1:
-        return tables[0]
+def _pooled(splits: Sequence[Split], files: Sequence[str]) -> tuple[list[Block], pd.DataFrame]:
+    """Of files with different columns, in the order of the files."""
+    if len(splits) == 1:
+        return splits[0].blocks, _with_all_columns(splits[0].tokens)
+    ranks = {file: rank for rank, file in enumerate(files)}
+    blocks = [block for split in splits for block in split.blocks]
+    order = np.argsort([ranks[block.file] for block in blocks], kind="stable")
+    numbers = np.split(
+        order.argsort().astype(np.int32), np.cumsum([len(split.blocks) for split in splits])
+    )
+    tables = [
+        _with_all_columns(split.tokens).assign(sentence=own[split.tokens["sentence"]])
+        for split, own in zip(splits, numbers, strict=False)
+    ]
     pooled = pd.concat(tables).sort_values(["sentence", "line"], ignore_index=True)
     for column in pooled.columns.difference(_PLACE):
         pooled[column] = pooled[column].astype(object).fillna(BLANK).astype("category")
-    return pooled
+    return [blocks[number] for number in order], pooled
 
 
-def _parse(blocks: Sequence[Block], numbers: list[int], columns: tuple[str, ...]) -> pd.DataFrame:
-    chosen = [blocks[number] for number in numbers]
-    table = pd.read_csv(
-        io.BytesIO(b"\n".join(["\n".join(block.tokens).encode() for block in chosen])),
-        sep="\t",
-        names=list(columns),
-        dtype=object,  # As categories, "007" would be read as a number.
-        quoting=csv.QUOTE_NONE,
-        na_filter=False,
-        lineterminator="\n",
-    )
-    for column in columns:
-        table[column] = pd.Categorical.from_codes(*pd.factorize(table[column]), validate=False)
-    lengths = [len(block.tokens) for block in chosen]
-    table["sentence"] = np.repeat(np.array(numbers, np.int32), lengths)
-    # Not as categories: pandas encodes those to compare them, and a file's name need not be UTF-8.
-    files = np.array([block.file for block in chosen], object)
-    table["file"] = pd.Series(files.repeat(lengths), dtype=object)
-    table["line"] = np.fromiter(chain.from_iterable(b.token_lines for b in chosen), np.int32)
-    if "id" not in columns:
+def _with_all_columns(table: pd.DataFrame) -> pd.DataFrame:
+    if "id" not in table:
         table["id"] = (table.groupby("sentence").cumcount() + 1).astype(str).astype("category")
     for column in set(COLUMNS).difference(table.columns):
         table[column] = pd.Series(BLANK, table.index, "category")
-    return table[list(dict.fromkeys([*_PLACE, *COLUMNS, *columns]))]
+    return table[list(dict.fromkeys([*_PLACE, *COLUMNS, *table.columns]))]
 
 
 def _repeated_sent_ids(blocks: Sequence[Block]) -> Iterator[ParseError]:
@@ -159,6 +147,7 @@ def _assemble(
 
 
 def _nothing_to_read(source: Source, damage: Sequence[ParseError]) -> InputError:
+    damage = sorted(damage, key=lambda found: (found.file, found.line))
     causes = [f"{source.folder / d.file}:{d.line}: {d.cause}" for d in damage[:_CAUSES_SHOWN]]
     if len(damage) > _CAUSES_SHOWN:
         causes.append(f"and {len(damage) - _CAUSES_SHOWN:,} more")

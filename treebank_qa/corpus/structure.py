@@ -1,5 +1,6 @@
 """What makes a sentence of well-formed lines unusable: its cells, its IDs and its tree."""
 
+import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -10,6 +11,7 @@ from treebank_qa.corpus.treebank import NO_HEAD
 from treebank_qa.hashing import Ints, Mask
 
 NOT_A_NUMBER = -2
+_EXTRA_ID = re.compile(r"[0-9]+[-.][0-9]+")
 
 Fault = tuple[int, str, str]
 """The row in the token table, the kind of fault, and its cause."""
@@ -35,9 +37,8 @@ def faults(tokens: pd.DataFrame) -> Iterator[Fault]:
         for row in first(np.flatnonzero(tokens[column] == "")):
             yield row, "empty-cell", f"{str(column).upper()} is empty; write _ for no value"
     ids = integers(tokens["id"])
-    others = np.flatnonzero(ids < 0)
-    is_extra = tokens["id"].iloc[others].astype(object).str.fullmatch(r"[0-9]+[-.][0-9]+")
-    for row in first(others[~is_extra.to_numpy(bool)]):
+    is_extra = np.array([bool(_EXTRA_ID.fullmatch(name)) for name in tokens["id"].cat.categories])
+    for row in first(np.flatnonzero((ids < 0) & ~is_extra[tokens["id"].cat.codes])):
         yield row, "id", f"ID {tokens['id'].iat[row]} is no number, range or empty node"
     rows = np.flatnonzero(ids >= 0)
     lengths = np.bincount(sentence[rows], minlength=sentence[-1] + 1)

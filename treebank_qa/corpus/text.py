@@ -63,6 +63,10 @@ def read_text(path: Path) -> str:
         raise Unreadable(str(path), 1, f"damaged gzip archive: {error}") from error
     except OSError as error:
         raise Unreadable(str(path), 1, f"cannot be read: {error.strerror or error}") from error
+    return tidy(text)
+
+
+def tidy(text: str) -> str:
     # Files joined with `cat` carry a mark at the start of each part.
     text = text.removeprefix(BYTE_ORDER_MARK).replace("\n" + BYTE_ORDER_MARK, "\n")
     return unicodedata.normalize("NFC", text)

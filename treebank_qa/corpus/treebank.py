@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from treebank_qa.corpus.discovery import Source
-from treebank_qa.corpus.layers import BLANK, COLUMNS, LAYERS
+from treebank_qa.corpus.layers import BLANK, COLUMNS, LAYERS, STORED_LAYERS, Layer
 from treebank_qa.hashing import Ints, Keys, Mask, combined_hash, hash_texts
 
 if TYPE_CHECKING:
@@ -66,13 +66,19 @@ class Treebank:
     def numbers(self, column: str) -> Ints:
         """An integer column of `words`, or the codes of a categorical one."""
         values = self.words[column]
-        return (values.cat.codes if values.dtype == "category" else values).to_numpy()
+        return values.array.codes if values.dtype == "category" else values.to_numpy()
+
+    def labels(self, column: str) -> NDArray[Any]:
+        """The text of each code of a categorical column."""
+        if (key := ("labels", column)) not in self._derived:
+            self._derived[key] = np.asarray(self.words[column].cat.categories, object)
+        return self._derived[key]
 
     def texts(self, column: str, rows: Ints) -> NDArray[Any]:
         """The cells of some words as they are written."""
         values = self.words[column]
         if values.dtype == "category":
-            return np.asarray(values.cat.categories, object)[self.numbers(column)[rows]]
+            return self.labels(column)[self.numbers(column)[rows]]
         if column == "file":
             return values.to_numpy()[rows]
         numbers = self.numbers(column)[rows]
@@ -83,12 +89,12 @@ class Treebank:
         values = self.words[column]
         if values.dtype != "category":
             return combined_hash(self.numbers(column))
-        if column not in self._label_keys:
-            self._label_keys[column] = hash_texts(values.cat.categories.tolist())
-        return self._label_keys[column][self.numbers(column)]
+        if (key := ("keys", column)) not in self._derived:
+            self._derived[key] = hash_texts(self.labels(column))
+        return self._derived[key][self.numbers(column)]
 
     @cached_property
-    def _label_keys(self) -> dict[str, Keys]:
+    def _derived(self) -> dict[tuple[str, str], NDArray[Any]]:
         return {}
 
     @cached_property
@@ -102,17 +108,24 @@ class Treebank:
         return np.where(head > 0, np.arange(len(head)) - self.numbers("id") + head, -1)
 
     def blank(self, column: str) -> Mask:
-        return (self.words[column] == (NO_HEAD if column == "head" else BLANK)).to_numpy()
+        is_number = LAYERS.get(column, Layer()).is_number
+        return (self.words[column] == (NO_HEAD if is_number else BLANK)).to_numpy()
 
     def annotated(self, column: str) -> Mask:
         """Per word: its sentence has this column. `_` throughout is missing data, not a value."""
+        if (key := ("annotated", column)) not in self._derived:
+            self._derived[key] = self._annotated(column)
+            self._derived[key].flags.writeable = False
+        return self._derived[key]
+
+    def _annotated(self, column: str) -> Mask:
         filled = ~self.blank(column)
         present = np.logical_or.reduceat(filled, self.starts)[self.numbers("sentence")]
-        if column == "feats" and filled.any():
-            # A sentence can rightly have no features: "Yes , please !"
-            return present | self.annotated("upos")
-        if column == "deprel":
-            return present & self.annotated("head")
+        layer = LAYERS.get(column, Layer())
+        if layer.blank_beside and filled.any():
+            return present | self.annotated(layer.blank_beside)
+        if layer.needs:
+            return present & self.annotated(layer.needs)
         return present
 
     @cached_property
@@ -121,7 +134,7 @@ class Treebank:
         position = self.numbers("id")
         parts = {
             column: np.add.reduceat(combined_hash(position, self.keys(column)), self.starts)
-            for column in ("form", *LAYERS, "deps")
+            for column in ("form", *STORED_LAYERS, "deps")
         }
         # Some treebanks are published without their text; the next best column stands in.
         text = combined_hash(parts["upos"], parts["xpos"], parts["feats"])

@@ -1,170 +1,133 @@
-"""Attachments that a parser, out of fold, would make otherwise."""
+"""Attachments that a parser, out of fold, would make otherwise.
+
+The main parser is blind to the tree, since the rest of a wrong tree makes its arcs look right.
+Three more parsers then revise its shortlist, each with another view of the sentence.
+"""
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 
 import numpy as np
-import pandas as pd
 
-from treebank_qa.features import head_templates as head_features
-from treebank_qa.features.indexed_corpus import Study
+from treebank_qa.features import head_templates
+from treebank_qa.features.head_candidates import SIDES, surface_pairs, tree_pairs
+from treebank_qa.features.indexed_corpus import IndexedCorpus
 from treebank_qa.features.problems import head_problem
-from treebank_qa.features.tag_templates import blend, hear
-from treebank_qa.finding.result import (
-    Doubt,
-    Evidence,
-    Explanation,
-    Opinion,
-    compact,
-    count_evidence,
-)
-from treebank_qa.finding.wording import NO_RIVAL, percent, quotes, spelled, times
-from treebank_qa.hashing import Floats, Ints, combined_hash
+from treebank_qa.finding.heads import explain_head
+from treebank_qa.finding.result import DetectorResult
+from treebank_qa.hashing import Floats, combined_hash
 from treebank_qa.models.candidates import Candidates
 from treebank_qa.models.context_counts import count
-from treebank_qa.models.log_linear import Problem, choose
+from treebank_qa.models.ensemble import Ensemble
+from treebank_qa.models.evidence import Evidence, Prediction, compact, count_evidence
+from treebank_qa.models.log_linear import LogLinear, PairFeatures, Problem
 from treebank_qa.models.projective import within_tree
-from treebank_qa.models.trees import SURFACE_LINKS, TREE_LINKS
-from treebank_qa.query import grew
+from treebank_qa.models.store import Models
 
 _SHORTLISTED = 0.002
+"""Heads that the main parser finds less likely than this are not looked at again."""
+_FAINT = 0.15
+"""A prior to this power is nearly flat, so a parser that starts from it has a mind of its own."""
+_CONFIDENT = 0.5
+_SMOOTHING = 0.3
 
 
-def attachments(study: Study) -> Iterator[Doubt]:
-    """The main parser is blind to the tree: the rest of a wrong tree makes its arcs look right."""
-    study.require("head")
-    forest, tag, problem = study.forest, study.upos, head_problem(study)
-    heads, answers, folds = problem.candidates, problem.answers, problem.folds
-    kinds = tag.among("VERB", "AUX") + 2 * tag.among("PUNCT") + 3 * tag.among("CCONJ")
-    links = forest.surface_links(heads, tag.codes, kinds)
-    problem = replace(problem, links=links, link_names=SURFACE_LINKS)
-    evidence: Evidence = {}
-    heard = partial(hear, evidence, problem)
+def attachments(corpus: IndexedCorpus, models: Models) -> Iterator[DetectorResult]:
+    corpus.require("head")
+    problem = head_problem(corpus)
+    problem = replace(problem, pair_features=surface_pairs(corpus, problem.candidates))
+    main = Ensemble(models, problem)
+    probabilities = main.train(
+        "surface", head_templates.surface(corpus), LogLinear(epochs=2, rate=0.08)
+    )
+    probabilities = main.inform("head", probabilities)
+    prediction = main.latest
+    main.add("parsed", within_tree(problem.candidates, probabilities, corpus.order.bounds))
 
-    chances = choose(problem, head_features.surface(study), epochs=2, rate=0.08)
-    opinion = heard("surface", chances)
-    if study.vectors is not None:
-        read = study.readings["head"]
-        heard("network", read)
-        chances = blend(heads, chances, read, read)
-        opinion = heard("informed", chances)
-    heard("parsed", within_tree(heads, chances, study.bounds))
+    shortlist, prior = _shortlist(corpus, problem, probabilities)
+    revised = Ensemble(models, shortlist)
+    by_words = head_templates.words(corpus, corpus.form_uses(models))
+    revised.train("words", by_words, LogLinear(epochs=2), prior**_FAINT)
+    revised.train("labelled", head_templates.labelled(corpus), LogLinear(epochs=2), prior)
+    revised.train("in-tree", head_templates.in_tree(corpus), LogLinear(epochs=2), prior)
+    labelled, in_tree = revised.predictions["labelled"], revised.predictions["in-tree"]
 
-    kept = (chances > _SHORTLISTED) | heads.matching(answers)
-    heads, chances = heads.keep(kept), chances[kept]
-    links = np.hstack([links[kept], forest.tree_links(heads, study.relation.codes, study.marker)])
-    problem = Problem(heads, answers, folds, False, links, (*SURFACE_LINKS, *TREE_LINKS))
-    heard = partial(hear, evidence, problem)
-    heard("words", choose(problem, head_features.words(study), chances**0.15, epochs=2))
-    labelled = heard("labelled", choose(problem, head_features.labelled(study), chances, epochs=2))
-    in_tree = heard("in-tree", choose(problem, head_features.in_tree(study), chances, epochs=2))
-    crossing = links[heads.place_of(answers), problem.link_names.index("crossing")] // 3
-    agreed = (opinion.rival == labelled.rival) & (opinion.rival == in_tree.rival)
-    evidence |= compact({"crossing": crossing, "rival.agreed": agreed})
-    evidence |= _tree_evidence(study, heads, chances, opinion) | _usage_evidence(study, answers)
-    flagged = (opinion.rival_chance > 0.5) & in_tree.disagrees
-    explain = partial(_explain, study, opinion)
-    yield Doubt("head", flagged, explain, evidence, opinion.fit)
+    other_head, pairs = prediction.alternative, shortlist.pair_features
+    agreed = (other_head == labelled.alternative) & (other_head == in_tree.alternative)
+    crossing = pairs.values[shortlist.annotated, pairs.names.index("crossing")] // SIDES
+    evidence = (
+        main.evidence | revised.evidence | compact({"crossing": crossing, "rival.agreed": agreed})
+    )
+    evidence |= _tree_evidence(corpus, shortlist.candidates, prior, prediction)
+    evidence |= _usage_evidence(corpus, models)
+    flagged = (prediction.alternative_probability > _CONFIDENT) & in_tree.disagrees
+    explain = partial(explain_head, corpus, prediction)
+    yield DetectorResult("head", flagged, explain, evidence, prediction.probability)
 
 
-def _tree_evidence(study: Study, heads: Candidates, chances: Floats, opinion: Opinion) -> Evidence:
+def _shortlist(
+    corpus: IndexedCorpus, problem: Problem, probabilities: Floats
+) -> tuple[Problem, Floats]:
+    """The likely heads and the annotated one, now also described by their place in the tree."""
+    kept = (probabilities > _SHORTLISTED) | problem.candidates.matching(problem.answers)
+    heads = problem.candidates.keep(kept)
+    surface, in_tree = problem.pair_features, tree_pairs(corpus, heads)
+    pairs = PairFeatures(
+        [*surface.names, *in_tree.names], np.hstack([surface.values[kept], in_tree.values])
+    )
+    return replace(problem, candidates=heads, pair_features=pairs), probabilities[kept]
+
+
+def _tree_evidence(
+    corpus: IndexedCorpus, heads: Candidates, probabilities: Floats, prediction: Prediction
+) -> Evidence:
     """How the parser's doubts lie in the annotated tree: a wrong head seldom comes alone."""
-    governor, rival = study.governor, np.maximum(opinion.rival, 0)
-    words, attached, doubt = heads.cases(), governor >= 0, 1 - opinion.fit
-    chances = chances * (heads.options != words)
-    turned = chances * (governor[heads.options] == words)
-    dependents = np.bincount(governor[attached], minlength=study.size)
-    pull = np.log((np.bincount(heads.options, chances, study.size) + 0.3) / (dependents + 0.3))
-    sisters = np.bincount(governor[attached], doubt[attached], study.size)[governor] - doubt
+    tree, size = corpus.tree, corpus.size
+    governor, attached, doubt = tree.governor, tree.attached, 1 - prediction.probability
+    other_head = np.where(prediction.alternative >= 0, prediction.alternative, corpus.order.words)
+
+    # Per candidate arc, leaving out the choice of being the root.
+    word, head = heads.cases(), heads.options
+    probabilities = probabilities * (head != word)
+    turned = probabilities * (governor[head] == word)
+
+    # Per word: the parser would give it more dependents than it has, or doubts those of its head.
+    dependents = np.bincount(governor[attached], minlength=size)
+    pull = np.log((np.bincount(head, probabilities, size) + _SMOOTHING) / (dependents + _SMOOTHING))
+    doubt_of_siblings = np.bincount(governor[attached], doubt[attached], size)[governor] - doubt
     return compact(
         {
-            "upside-down": heads.total(chances * study.forest.dominates(words, heads.options)),
+            "upside-down": heads.total(probabilities * tree.dominates(word, head)),
             "turned.dependent": heads.total(turned),
-            "turned.head": np.bincount(heads.options, turned, study.size),
+            "turned.head": np.bincount(head, turned, size),
             "pull": pull,
             "pull.head": pull[governor] * attached,
-            "sisters": sisters / np.maximum(dependents[governor], 1) * attached,
-            "distance": np.log1p(np.abs(study.offset)),
+            "sisters": doubt_of_siblings / np.maximum(dependents[governor], 1) * attached,
+            "distance": np.log1p(np.abs(tree.offset)),
             "root": ~attached,
-            "rival.doubt": doubt[rival],
-            "rival.nearer": np.abs(rival - study.words) < np.abs(study.offset),
-            "rival.grandparent": attached & (rival == governor[governor]),
-            "rival.sister": governor[rival] == governor,
+            "rival.doubt": doubt[other_head],
+            "rival.nearer": np.abs(other_head - corpus.order.words) < np.abs(tree.offset),
+            "rival.grandparent": attached & (other_head == governor[governor]),
+            "rival.sister": governor[other_head] == governor,
         }
     )
 
 
-def _usage_evidence(study: Study, answers: Ints) -> Evidence:
-    relation, tag, stem = study.relation, study.upos, study.stem
-    placed = 3 * tag.codes[answers] + study.side + 1
+def _usage_evidence(corpus: IndexedCorpus, models: Models) -> Evidence:
+    """How often words like this one are attached in this way."""
+    udeprel, tag, tree = corpus.udeprel, corpus.upos, corpus.tree
+    word, side = combined_hash(corpus.lemma_keys, tag.keys), tree.side + 1
+    head_tag_and_side = SIDES * tag.codes[tree.governor_or_self] + side
+    contexts_and_values = {
+        "side": (udeprel.keys, side),
+        "head-tag": (combined_hash(udeprel.keys, tag.keys), head_tag_and_side),
+        "lemma": (word, head_tag_and_side),
+        "head-relation": (udeprel.keys, udeprel.codes[tree.governor_or_self]),
+        "head-lemma": (tree.above(corpus.lemma_keys), udeprel.codes),
+        "leaf": (word, tree.subtree_size > 1),
+    }
     evidence: Evidence = {}
-    for name, keys, value in (
-        ("side", relation.keys, study.side + 1),
-        ("head-tag", combined_hash(relation.keys, tag.keys), placed),
-        ("lemma", combined_hash(stem, tag.keys), placed),
-        ("head-relation", relation.keys, relation.codes[answers]),
-        ("head-lemma", study.above(stem), relation.codes),
-        ("leaf", combined_hash(stem, tag.keys), study.forest.size > 1),
-    ):
-        evidence |= count_evidence(name, count(keys, value, study.folds_for("head")))
+    for name, (context, value) in contexts_and_values.items():
+        evidence |= count_evidence(name, count(models, name, context, value, corpus.folds("head")))
     return evidence
-
-
-def _explain(study: Study, opinion: Opinion, words: Ints) -> Explanation:
-    heads, rivals = study.governor[words], opinion.serious_rival[words]
-    examples, precedents = _precedents(study, words, rivals)
-    example_heads = np.where(examples >= 0, study.governor[examples], -1)
-    suggestions = study.head_suggestions(words, rivals)
-    nearer = np.abs(rivals - words) < np.abs(heads - words)
-    moves = np.select(
-        [rivals < 0, rivals == words, study.forest.dominates(words, rivals), nearer],
-        ["nothing else", "the root", "a word below it", "a nearer "],
-        "a further ",
-    )
-    messages, patterns, queries = [], [], []
-    for form, head, rival, head_id, rival_id, ours, theirs, move, quote, uses, *labels in zip(
-        *(spelled(study, rows) for rows in (words, heads, rivals)),
-        *(study.head[words].tolist(), study.position[rivals].tolist()),
-        *(map(percent, p[words].tolist()) for p in (opinion.fit, opinion.rival_chance)),
-        *(moves.tolist(), quotes(study, examples, example_heads), precedents.tolist()),
-        *(study.deprel[words], study.upos[heads], study.upos[rivals]),
-        strict=True,
-    ):
-        relation, head_tag, rival_tag = labels
-        here = f"{relation} of “{head}” ({head_id})" if head_id else "the root"
-        there = {
-            "the root": f"its being the root {theirs}",
-            "a word below it": f"“{rival}” ({rival_id}), which now hangs below it, {theirs}",
-        }.get(move, f"“{rival}” ({rival_id}) {theirs}")
-        usage = f"; those two are joined {times(uses, 'time')}, as in “{quote}”" if uses else ""
-        reason = NO_RIVAL if move == "nothing else" else f"the parser gives that {ours} and {there}"
-        messages.append(f"“{form}” is {here} here; {reason}{usage}")
-        target = move + rival_tag if move.endswith(" ") else move
-        patterns.append(f"HEAD of {relation}: {head_tag if head_id else 'none'} → {target}")
-        queries.append(_request(relation, head_tag if head_id else None))
-    return Explanation(messages, patterns, queries, suggestions, examples, heads, example_heads)
-
-
-@cache
-def _request(relation: str, head_tag: str | None) -> str:
-    return grew.request(grew.node("H", upos=head_tag), grew.arc("H", relation, "X"))
-
-
-def _precedents(study: Study, words: Ints, heads: Ints) -> tuple[Ints, Ints]:
-    """An arc elsewhere like each proposed one, and how many there are between the same lemmas."""
-    arcs = np.flatnonzero(study.folds.teaches & (study.governor >= 0))
-    examples, uses = np.full(len(words), -1), np.zeros(len(words), int)
-    tag, stem = study.upos.keys, study.stem
-    for own, theirs in ((combined_hash(tag, study.marker), tag), (stem, tag), (stem, stem)):
-        keys = combined_hash(own[arcs], theirs[study.governor[arcs]], study.side[arcs])
-        wanted = combined_hash(own[words], theirs[heads], np.sign(heads - words))
-        codes, known = pd.factorize(keys)
-        place = pd.Index(known).get_indexer(pd.Index(wanted))
-        last = np.full(len(known) + 1, -1)
-        last[codes] = arcs
-        example = last[place]
-        found = (example >= 0) & (study.folds.group[example] != study.folds.group[words])
-        found &= (heads >= 0) & (heads != words)
-        examples[found], uses = example[found], np.append(np.bincount(codes), 0)[place] * found
-    return examples, uses

@@ -15,6 +15,7 @@ from treebank_qa.detectors import (
     taggers,
     tags,
 )
+from treebank_qa.features.nuclei import KEY_COLUMNS
 from treebank_qa.finding.result import Detector
 
 DETECTORS: dict[str, Detector] = {
@@ -36,6 +37,6 @@ DETECTORS: dict[str, Detector] = {
     "layers-upos": contradictions.xpos_against_upos,
     "layers-feats": contradictions.xpos_against_feats,
     "layers-enhanced": contradictions.enhanced_against_basic,
-    **{f"nuclei-{key}": partial(nuclei.labelled, key=key) for key in nuclei.KEY_COLUMNS},
+    **{f"nuclei-{key}": partial(nuclei.labelled, key=key) for key in KEY_COLUMNS},
     "nuclei-nil": nuclei.unlinked,
 }

@@ -1,109 +1,125 @@
 """Sentences and runs of words that recur with another annotation."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from treebank_qa.corpus.layers import LAYERS
-from treebank_qa.features.indexed_corpus import Study
-from treebank_qa.finding.precedents import Likeness, Precedents, explain_values, survey
-from treebank_qa.finding.result import Doubt, Explanation
-from treebank_qa.finding.wording import like_cases, quotes, spelled
-from treebank_qa.hashing import Ints, Keys, Mask, combined_hash
+from treebank_qa.features.indexed_corpus import IndexedCorpus
+from treebank_qa.finding.result import DetectorResult, Explain, Explanation
+from treebank_qa.finding.values import explain_labels
+from treebank_qa.finding.wording import like_cases
+from treebank_qa.hashing import Ints, Mask, combined_hash
 from treebank_qa.models.folds import Folds
+from treebank_qa.models.key_index import total_by_key
+from treebank_qa.models.store import Models
+from treebank_qa.models.templates import ClearestCounts, ContextTemplate, clearest_counts
 from treebank_qa.query import grew
 
-Window = tuple[int, int]
-"""How many words before a word, and how many after it, are part of a run."""
+_ENDLESS = 1 << 24
 
 
-def sentences(study: Study) -> Iterator[Doubt]:
-    study.require("form")
-    keys = combined_hash(study.folds.group, study.position)
-    twins = Likeness("twin", "the same sentence", keys)
-    folds = Folds(study.slot, study.present & study.has["form"])
-    everything = (study.size, study.size)
-    for doubt, precedents in _compare(study, twins, everything, folds):
-        yield replace(doubt, flagged=precedents.counts.rival > precedents.counts.same)
+class _Window(NamedTuple):
+    """How many words before a word, and how many after it, are part of its run."""
 
+    before: int
+    after: int
 
-def sequences(study: Study) -> Iterator[Doubt]:
-    study.require("form")
-    for window, least in (((2, 2), 1), ((1, 1), 3), ((2, 0), 3), ((0, 2), 3)):
-        wording = f"the same {sum(window) + 1}-word sequence"
-        likeness = Likeness("run{}-{}".format(*window), wording, _run(study, window))
-        for doubt, precedents in _compare(study, likeness, window, study.folds_for("form")):
-            yield replace(doubt, flagged=precedents.outnumber(least, 0.2))
+    def holds(self, offset: Ints | int) -> Mask:
+        return np.asarray((offset != 0) & (-self.before <= offset) & (offset <= self.after))
 
-
-def fixed_expressions(study: Study) -> Iterator[Doubt]:
-    """Two words that are `fixed` somewhere are compared wherever they stand together."""
-    study.require("form", "deprel")
-    pairs = _run(study, (1, 0))
-    bound = study.relation.among("fixed") & (study.offset == -1) & study.folds.teaches
-    second = pd.Index(pairs).isin(pairs[bound])
-    for window, chosen in (((1, 0), second), ((0, 1), np.roll(second, -1))):
-        likeness = Likeness(
-            "run{}-{}".format(*window), "the same 2-word sequence", _run(study, window)
+    def template(self, corpus: IndexedCorpus) -> ContextTemplate:
+        offsets = range(-self.before, self.after + 1)
+        keys = combined_hash(*(corpus.order.near(corpus.spelling.lower.keys, at) for at in offsets))
+        return ContextTemplate(
+            f"run{self.before}-{self.after}", f"the same {len(offsets)}-word sequence", keys
         )
-        for doubt, precedents in _compare(study, likeness, window, study.folds_for("form")):
-            counts = precedents.counts
-            yield replace(doubt, flagged=chosen & (counts.rival > counts.same))
 
 
-def _run(study: Study, window: Window) -> Keys:
-    offsets = range(-window[0], window[1] + 1)
-    return combined_hash(*(study.near(study.lower.keys, offset) for offset in offsets))
+_LEAST_REPEATS = {_Window(2, 2): 1, _Window(1, 1): 3, _Window(2, 0): 3, _Window(0, 2): 3}
+
+
+def sentences(corpus: IndexedCorpus, models: Models) -> Iterator[DetectorResult]:
+    corpus.require("form")
+    keys = combined_hash(corpus.sentences.folds.group, corpus.order.position)
+    template = ContextTemplate("twin", "the same sentence", keys)
+    folds = Folds(corpus.sentences.slot, corpus.sentences.seen & corpus.has["form"])
+    for layer, clearest, explain in _compare(
+        corpus, models, template, _Window(_ENDLESS, _ENDLESS), folds
+    ):
+        yield DetectorResult(layer, clearest.counts.outnumbered, explain, clearest.evidence)
+
+
+def sequences(corpus: IndexedCorpus, models: Models) -> Iterator[DetectorResult]:
+    corpus.require("form")
+    for window, least in _LEAST_REPEATS.items():
+        for layer, clearest, explain in _compare(
+            corpus, models, window.template(corpus), window, corpus.folds("form")
+        ):
+            yield DetectorResult(
+                layer, clearest.outnumber(least, share=0.2), explain, clearest.evidence
+            )
+
+
+def fixed_expressions(corpus: IndexedCorpus, models: Models) -> Iterator[DetectorResult]:
+    """Two words that are `fixed` somewhere are compared wherever they stand together."""
+    corpus.require("form", "deprel")
+    fixed = (
+        corpus.udeprel.among("fixed") & (corpus.tree.offset == -1) & corpus.sentences.folds.training
+    )
+    second = total_by_key(models, "fixed", _Window(1, 0).template(corpus).keys, fixed) > 0
+    for window, chosen in ((_Window(1, 0), second), (_Window(0, 1), np.roll(second, -1))):
+        for layer, clearest, explain in _compare(
+            corpus, models, window.template(corpus), window, corpus.folds("form")
+        ):
+            yield DetectorResult(
+                layer, chosen & clearest.counts.outnumbered, explain, clearest.evidence
+            )
 
 
 def _compare(
-    study: Study, likeness: Likeness, window: Window, folds: Folds
-) -> Iterator[tuple[Doubt, Precedents]]:
-    inside = (study.offset != 0) & (-window[0] <= study.offset) & (study.offset <= window[1])
-    unflagged = np.zeros(study.size, bool)
-    for layer in LAYERS:
-        if not study.has[layer].any():
-            continue
-        known = folds.where(study.has[layer])
+    corpus: IndexedCorpus, models: Models, template: ContextTemplate, window: _Window, folds: Folds
+) -> Iterator[tuple[str, ClearestCounts, Explain]]:
+    offset, inside = corpus.tree.offset, window.holds(corpus.tree.offset)
+    for layer in filter(corpus.annotates, LAYERS):
+        alike = template
+        if layer == "deprel":
+            # Only an arc that lies within the run has the same two words at its ends.
+            keys = np.where(inside, combined_hash(template.keys, offset), corpus.sentences.place)
+            alike = template._replace(keys=keys)
+        # Heads outside the run are all one.
+        values = offset * inside + _ENDLESS if layer == "head" else corpus.column(layer).codes
+        clearest = clearest_counts(
+            models, [alike], values, folds.where(corpus.has[layer]), prefix=layer
+        )
         if layer == "head":
-            # Heads outside the run are all one.
-            reach = study.offset * inside
-            precedents = survey([likeness], reach - reach.min(), known)
-            explain = partial(_explain_heads, study, precedents, inside)
+            yield layer, clearest, partial(_explain_head, corpus, clearest, window)
         else:
-            values, alike = study.column(layer), likeness
-            if layer == "deprel":
-                # Only an arc that lies within the run has the same two words at its ends.
-                alike = likeness._replace(keys=combined_hash(likeness.keys, study.offset))
-                alike.keys[~inside] = study.words[~inside]
-            precedents = survey([alike], values.codes, known)
-            explain = partial(explain_values, study, layer, values, precedents)
-        yield Doubt(layer, unflagged, explain, precedents.evidence), precedents
+            yield layer, clearest, explain_labels(corpus, layer, clearest)
 
 
-def _explain_heads(study: Study, precedents: Precedents, inside: Mask, words: Ints) -> Explanation:
-    counts = precedents.counts
-    examples, heads = counts.example[words], study.governor[words]
-    rivals = np.where(inside[examples], words + study.offset[examples], -1)
-    messages, patterns, queries = [], [], []
-    for word, example, form, head, rival, quote in zip(
-        *(words, examples),
-        *(spelled(study, words), spelled(study, heads), spelled(study, rivals)),
-        quotes(study, examples, study.governor[examples]),
-        strict=True,
-    ):
-        here = f"under “{head}”" if study.head[word] else "the root"
-        there = f"under “{rival}”" if inside[example] else "under a word outside the sequence"
-        there = there if study.head[example] else "the root"
-        wording = precedents.wordings[0]
-        usage = like_cases("as here", counts.same[word], there, counts.rival[word], wording, quote)
-        messages.append(f"“{form}” is {here} here; {usage}")
-        patterns.append(f"HEAD of “{form.lower()}” in a repeated sequence")
-        queries.append(grew.request(grew.node("X", form=form)))
+def _explain_head(
+    corpus: IndexedCorpus, clearest: ClearestCounts, window: _Window, word: int
+) -> Explanation:
+    counts, text, training = clearest.counts, corpus.spelling.text, corpus.training
+    head, example = corpus.tree.governor[word], counts.example[word]
+    example_head, offset = training.tree.governor[example], training.tree.offset[example]
+    other = word + offset if window.holds(offset) else -1
+    here = f"under “{text[head]}”" if head >= 0 else "the root"
+    there = f"under “{text[other]}”" if other >= 0 else "under a word outside the sequence"
+    there = there if example_head >= 0 else "the root"
+    quote = training.spelling.quote(example, example_head)
+    usage = like_cases(
+        "as here", counts.same[word], there, counts.alternative[word], clearest.wording(word), quote
+    )
     return Explanation(
-        *(messages, patterns, queries, study.head_suggestions(words, rivals)),
-        *(examples, heads, study.governor[examples]),
+        message=f"“{text[word]}” is {here} here; {usage}",
+        pattern=f"HEAD of “{text[word].lower()}” in a repeated sequence",
+        query=grew.request(grew.node("X", form=text[word])),
+        suggestion=corpus.tree.head_id(word, other),
+        other=head,
+        example=example,
+        example_other=example_head,
     )

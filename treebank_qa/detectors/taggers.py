@@ -2,181 +2,198 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache
 
 import numpy as np
-import pandas as pd
 
+from treebank_qa.corpus.feats import differences
 from treebank_qa.features import outside
 from treebank_qa.features.column import Column
-from treebank_qa.features.feature_cases import differences
-from treebank_qa.features.indexed_corpus import Study
-from treebank_qa.features.tag_templates import Features, probe, spelling_features, window_features
-from treebank_qa.finding.precedents import pattern_name
-from treebank_qa.finding.result import Doubt, Explanation, Opinion, compact
-from treebank_qa.finding.wording import spelled
-from treebank_qa.hashing import Ints, combined_hash
+from treebank_qa.features.indexed_corpus import IndexedCorpus
+from treebank_qa.features.tag_templates import spelling_features, text_features, window_features
+from treebank_qa.finding.result import DetectorResult, Explain, Explanation
+from treebank_qa.finding.tagging import EASY, PARTS, PROBLEMATIC, TRIVIAL, Tagging
+from treebank_qa.finding.wording import pattern_name
+from treebank_qa.hashing import Ints, Mask, combined_hash
 from treebank_qa.models.context_counts import Counts
-from treebank_qa.models.hmm import tag_with_hmm
-from treebank_qa.models.lexicon import Lexicon, build_lexicon
-from treebank_qa.models.log_linear import Feature, Problem, choose
-from treebank_qa.models.perceptron import tag_with_perceptron
+from treebank_qa.models.ensemble import Ensemble
+from treebank_qa.models.evidence import compact
+from treebank_qa.models.hmm import HiddenMarkovTagger, Tagged
+from treebank_qa.models.lexicon import Entries, Lexicon, Words
+from treebank_qa.models.log_linear import (
+    Feature,
+    Features,
+    LogLinear,
+    PairFeatures,
+    Problem,
+    hash_column,
+)
+from treebank_qa.models.perceptron import Described, PerceptronTagger
+from treebank_qa.models.store import Models
 from treebank_qa.query import grew
-from treebank_qa.scoring.analysis import PARTS, Tagging
 
-TRIVIAL, EASY, PROBLEMATIC = range(3)
+_STEPS_PER_NAT, _MOST_STEPS = 1.5, 12
+_LIKELY = 0.1
 
 
 @dataclass(frozen=True, kw_only=True)
-class TaggerDoubt(Doubt):
+class TaggerResult(DetectorResult):
     parts: Ints
     tagging: Tagging
 
 
-def disagreement(study: Study, layer: str) -> Iterator[Doubt]:
-    study.require(layer)
-    if not study.has["lemma"].any():
-        study.require("form")
-    own_votes = study.once(outside.votes)[layer]
-    tags, listed = _with_outside_tags(study, layer)
-    folds = study.folds_for(layer)
-    kind = combined_hash(study.form.test(str.istitle), study.form.test(_has_letter))
-    endings = [combined_hash(kind, study.suffixes[n]) for n in (4, 3, 2, 1)] + [study.shape]
-    spellings = [combined_hash(study.form.keys, study.lower.keys), study.lower.keys]
-    lexicon = build_lexicon(tags.codes, folds, spellings, endings, listed)
-    candidates = lexicon.candidates
-
-    problem = Problem(candidates, tags.codes, folds, True, _lexicon_links(lexicon), ("chance",))
-    chances = choose(problem, _log_linear_features(study, lexicon, tags), epochs=2, rate=0.1)
-    plain = [*spelling_features(study), *window_features(study)]
-    keys = (feature for feature in plain if not isinstance(feature, Feature))
+def disagreement(corpus: IndexedCorpus, models: Models, layer: str) -> Iterator[DetectorResult]:
+    corpus.require(layer)
+    if not corpus.annotates("lemma"):
+        corpus.require("form")
+    tags, words = _words(corpus, models, layer)
+    entries = models.predict("lexicon", Lexicon(), words)
+    candidates = entries.candidates
+    problem = Problem(candidates, tags.codes, words.folds, pair_features=_lexicon_features(entries))
+    ensemble = Ensemble(models, problem)
+    features = _log_linear_features(corpus, entries, tags)
+    probabilities = ensemble.train("tagger", features, LogLinear(epochs=2, rate=0.1))
+    ensemble.probe("tagger.encoder", [corpus.order.words])
+    tagged = Tagged(entries, tags.codes, words.folds, corpus.order.bounds)
     votes = {
-        "HMM": tag_with_hmm(lexicon, tags.codes, folds, study.bounds),
-        "perceptron": tag_with_perceptron(
-            candidates, lexicon.chances, tags.codes, folds, study.bounds, keys
+        "HMM": models.predict("HMM", HiddenMarkovTagger(), tagged),
+        "perceptron": models.predict(
+            "perceptron", PerceptronTagger(), Described(tagged, corpus.once(_text_hashes))
         ),
-        "log-linear": candidates.options[candidates.best(chances)],
+        "log-linear": candidates.options[candidates.best(probabilities)],
     }
-    for name, texts in own_votes.items():
-        votes[name] = pd.Index(tags.labels).get_indexer(pd.Index(texts, dtype=object))
+    votes |= {
+        name: tags.codes_of(texts) for name, texts in corpus.once(outside.votes)[layer].items()
+    }
+
+    # A row per tagger, a column per word.
     ballots = np.stack(list(votes.values()))
     cast = ballots >= 0
     against = cast & (ballots != tags.codes)
     backing = np.stack([(ballots == ballot).sum(axis=0) for ballot in ballots]) * cast
-    # A tie goes to the later tagger: the user's own, or else the log-linear one.
-    majority, rival = (
-        ballots[len(ballots) - 1 - support[::-1].argmax(axis=0), study.words]
-        for support in (backing, backing * against)
-    )
-    parts = np.where(lexicon.known & (candidates.lengths == 1), TRIVIAL, EASY)
+    parts = np.where(entries.known & (candidates.lengths == 1), TRIVIAL, EASY).astype(np.int8)
     parts[against.any(axis=0)] = PROBLEMATIC
-    judged = study.has[layer] & study.present
-    tagging = Tagging(
-        {
-            name: float((vote == tags.codes)[judged & (vote >= 0)].mean())
-            for name, vote in {**votes, "vote": majority}.items()
-            if (judged & (vote >= 0)).any()
-        },
-        dict(zip(PARTS, np.bincount(parts[judged], minlength=3).tolist(), strict=True)),
+    judged = corpus.has[layer] & corpus.sentences.reported
+    tagging = _tagging(votes | {"vote": _winner(ballots, backing)}, tags.codes, parts, judged)
+    explain = _explainer(
+        corpus, layer, tags, entries.uses, votes, _winner(ballots, backing * against)
     )
-    explain = partial(_explain, study, layer, tags, lexicon.uses, votes, rival)
-    evidence = Opinion.of(candidates, chances, tags.codes).evidence("tagger") | compact(
+    evidence = ensemble.evidence | compact(
         {
             "tagger.against": against.sum(axis=0) / cast.sum(axis=0),
             "tagger.united": (backing * against).max(axis=0) == cast.sum(axis=0),
             "tagger.candidates": np.log(candidates.lengths),
         }
     )
-    if study.vectors is not None:
-        encoded = probe(study, problem, study.words)
-        evidence |= Opinion.of(candidates, encoded, tags.codes).evidence("tagger.encoder")
-    yield TaggerDoubt(layer, parts == PROBLEMATIC, explain, evidence, parts=parts, tagging=tagging)
+    yield TaggerResult(layer, parts == PROBLEMATIC, explain, evidence, parts=parts, tagging=tagging)
 
 
-def _explain(
-    study: Study,
+def _words(corpus: IndexedCorpus, models: Models, layer: str) -> tuple[Column, Words]:
+    """The layer with the tags that only users' inputs have, and what the lexicon learns from."""
+    listed = corpus.once(outside.dictionary).reindex(columns=["word", layer]).dropna()
+    listed = listed[listed[layer] != ""].drop_duplicates()
+    annotated, spelling = corpus.column(layer).used(), corpus.spelling
+    labels = {*annotated.labels, *listed[layer]}.union(*corpus.once(outside.votes)[layer].values())
+    tags = annotated.coded_as(Column.of(list(labels - {None})).as_in_training(models, "tagset"))
+    has_letters = corpus.form.test(lambda form: any(map(str.isalpha, form)))
+    kind = combined_hash(corpus.form.test(str.istitle), has_letters)
+    return tags, Words(
+        tags=tags.codes,
+        folds=corpus.folds(layer),
+        spellings=[combined_hash(corpus.form.keys, spelling.lower.keys), spelling.lower.keys],
+        endings=[
+            *(combined_hash(kind, spelling.suffixes[n]) for n in (4, 3, 2, 1)),
+            spelling.shape,
+        ],
+        dictionary=(listed["word"].to_numpy(int), tags.codes_of(listed[layer].to_numpy())),
+    )
+
+
+def _text_hashes(corpus: IndexedCorpus) -> Ints:
+    features = [*spelling_features(corpus), *window_features(corpus)]
+    return np.stack(
+        [hash_column(keys, salt, corpus.size) for salt, keys in enumerate(features)], axis=1
+    )
+
+
+def _lexicon_features(entries: Entries) -> PairFeatures:
+    """How likely a tag is for the form, in steps, and whether the form is known."""
+    steps = np.minimum(-_STEPS_PER_NAT * np.log(entries.probabilities), _MOST_STEPS).astype(
+        np.uint16
+    )
+    known = entries.candidates.spread(entries.known.astype(np.uint16))
+    return PairFeatures(["lexicon"], np.asarray(2 * steps + known)[:, None])
+
+
+def _log_linear_features(corpus: IndexedCorpus, entries: Entries, tags: Column) -> Features:
+    candidates, near = entries.candidates, corpus.order.near
+    likely = tags.label_keys[candidates.options] * (entries.probabilities > _LIKELY)
+    ambiguity_class = np.add.reduceat(likely, candidates.bounds[:-1])
+    likeliest = tags.label_keys[candidates.options[candidates.best(entries.probabilities)]]
+    yield Feature(option=np.ones(len(tags.labels), np.uint64), pair="lexicon")
+    yield from text_features(corpus)
+    yield ambiguity_class
+    for keys in (ambiguity_class, likeliest):
+        before, after = near(keys, -1), near(keys, 1)
+        yield before
+        yield after
+        yield ambiguity_class, before
+        yield ambiguity_class, after
+    yield before, after
+    yield before, near(likeliest, -2)
+    yield after, near(likeliest, 2)
+
+
+def _winner(ballots: Ints, support: Ints) -> Ints:
+    """A tie goes to the later tagger: the user's own, or else the log-linear one."""
+    return np.asarray(ballots[::-1][support[::-1].argmax(axis=0), np.arange(ballots.shape[1])])
+
+
+def _tagging(votes: dict[str, Ints], tags: Ints, parts: Ints, judged: Mask) -> Tagging:
+    right = {name: (vote == tags)[judged & (vote >= 0)] for name, vote in votes.items()}
+    sizes = np.bincount(parts[judged], minlength=len(PARTS)).tolist()
+    accuracy = {name: float(hits.mean()) for name, hits in right.items() if len(hits)}
+    return Tagging(accuracy, dict(zip(PARTS, sizes, strict=True)))
+
+
+def _explainer(
+    corpus: IndexedCorpus,
     layer: str,
     tags: Column,
     uses: Counts,
     votes: dict[str, Ints],
-    rival: Ints,
-    words: Ints,
-) -> Explanation:
+    proposed: Ints,
+) -> Explain:
     shorten = differences if layer == "feats" else list
+    ballots = np.column_stack([tags.codes, proposed, *votes.values()])
+    is_proposed = uses.values_at(uses.examples) == proposed[:, None]
+    examples = np.where(is_proposed, uses.examples, -1).max(axis=1)
 
     @cache
-    def describe(tag: int, proposed: int, *ballot: int) -> tuple[str, str, str]:
+    def describe(tag: int, other: int, *ballot: int) -> tuple[str, str, str]:
         voters: dict[int, list[str]] = {}
         for name, vote in zip(votes, ballot, strict=True):
             if vote >= 0:
                 voters.setdefault(vote, []).append(name)
         value, *said = shorten(tags.labels[[tag, *voters]].tolist())
         listed = [f"{x} ({', '.join(by)})" for x, by in zip(said, voters.values(), strict=True)]
-        annotated, other = shorten(tags.labels[[tag, proposed]].tolist())
-        return value, " or ".join(listed), pattern_name(layer, annotated, other)
+        annotated, alternative = shorten(tags.labels[[tag, other]].tolist())
+        return value, " or ".join(listed), pattern_name(layer, annotated, alternative)
 
-    ballots = np.column_stack([codes[words] for codes in (tags.codes, rival, *votes.values())])
-    messages, patterns = [], []
-    for form, ballot, same, seen in zip(
-        *(spelled(study, words), ballots.tolist(), uses.same[words].tolist()),
-        (uses.same[words] + uses.others[words]).tolist(),
-        strict=True,
-    ):
-        value, said, pattern = describe(*ballot)
+    def explain(word: int) -> Explanation:
+        value, said, pattern = describe(*ballots[word].tolist())
+        same = uses.same.item(word)
+        seen = same + uses.others.item(word)
         usage = f" and in {same or 'none'} of its {seen} other uses"
         if seen < 2:
             usage = f" {'and' if same else 'but not'} in its one other use" * seen
-        messages.append(f"“{form}” is {value} here{usage}; the taggers say {said}")
-        patterns.append(pattern)
-    is_rival = tags.codes[uses.examples[words]] == rival[words, None]
-    return Explanation(
-        messages,
-        patterns,
-        [grew.word_request(layer, value) for value in tags[words]],
-        tags.labels[rival[words]],
-        np.where(is_rival, uses.examples[words], -1).max(axis=1),
-    )
-
-
-def _has_letter(form: str) -> bool:
-    return any(map(str.isalpha, form))
-
-
-def _with_outside_tags(study: Study, layer: str) -> tuple[Column, tuple[Ints, Ints]]:
-    """The layer with the tags that only users' inputs have, and the dictionary's entries."""
-    entries = study.once(outside.dictionary).reindex(columns=["word", layer]).dropna()
-    entries = entries[entries[layer] != ""].drop_duplicates()
-    column = study.column(layer)
-    labels = {*column.labels, *entries[layer]}
-    labels.update(*study.once(outside.votes)[layer].values())
-    index = pd.Index(sorted(labels - {None}), dtype=object)
-    tags = Column(index.get_indexer(pd.Index(column.labels))[column.codes], index.to_numpy())
-    return tags, (entries["word"].to_numpy(int), index.get_indexer(pd.Index(entries[layer])))
-
-
-def _lexicon_links(lexicon: Lexicon) -> Ints:
-    steps = np.minimum(-1.5 * np.log(lexicon.chances), 12).astype(np.uint16)
-    return np.asarray(2 * steps + lexicon.candidates.spread(lexicon.known.astype(np.uint16)))[
-        :, None
-    ]
-
-
-def _log_linear_features(study: Study, lexicon: Lexicon, tags: Column) -> Features:
-    candidates = lexicon.candidates
-    likely = tags.label_keys[candidates.options] * (lexicon.chances > 0.1)
-    ambiguity = np.add.reduceat(likely, candidates.bounds[:-1])
-    likeliest = tags.label_keys[candidates.options[candidates.best(lexicon.chances)]]
-    yield Feature(option=np.ones(len(tags.labels), np.uint64), link="chance")
-    yield from spelling_features(study)
-    yield from window_features(study)
-    yield ambiguity
-    for keys in (ambiguity, likeliest):
-        before, after = study.near(keys, -1), study.near(keys, 1)
-        yield from (
-            before,
-            after,
-            combined_hash(ambiguity, before),
-            combined_hash(ambiguity, after),
+        return Explanation(
+            message=f"“{corpus.spelling.text[word]}” is {value} here{usage}; "
+            f"the taggers say {said}",
+            pattern=pattern,
+            query=grew.word_request(layer, tags[word]),
+            suggestion=tags.labels[proposed.item(word)],
+            example=examples.item(word),
         )
-    yield from (combined_hash(before, after), combined_hash(before, study.near(likeliest, -2)))
-    yield combined_hash(after, study.near(likeliest, 2))
+
+    return explain

@@ -1,96 +1,109 @@
 """Parts of speech that do not suit the word, its neighbours or its place in the tree."""
 
 from collections.abc import Iterator
-from functools import partial
 
 import numpy as np
 
 from treebank_qa.corpus.layers import UNIVERSAL_TAGS
-from treebank_qa.features.indexed_corpus import Study
-from treebank_qa.features.problems import tag_problem
-from treebank_qa.features.tag_templates import (
-    Features,
-    consult,
-    dependent_features,
-    label_evidence,
-    neighbour_features,
-    spelling_features,
-    window_features,
-)
-from treebank_qa.finding.precedents import Likeness, explain_values, survey
-from treebank_qa.finding.result import Doubt
+from treebank_qa.features.indexed_corpus import IndexedCorpus
+from treebank_qa.features.problems import label_problem
+from treebank_qa.features.tag_templates import dependent_features, neighbour_features, text_features
+from treebank_qa.finding.result import DetectorResult
+from treebank_qa.finding.values import explain_labels
 from treebank_qa.hashing import combined_hash
-from treebank_qa.models.log_linear import Feature
+from treebank_qa.models.ensemble import Ensemble
+from treebank_qa.models.evidence import label_evidence
+from treebank_qa.models.log_linear import Feature, Features
+from treebank_qa.models.store import Models
+from treebank_qa.models.templates import ContextTemplate, clearest_counts
 
 
-def upos_in_context(study: Study) -> Iterator[Doubt]:
-    study.require("upos")
-    upos, problem = study.upos, tag_problem(study)
-    views = {"surface": _surface(study), "syntax": _syntax(study)}
-    opinion, evidence = consult(study, "upos", problem, views, _both(study), study.words)
-    evidence |= label_evidence(upos, opinion, UNIVERSAL_TAGS)
-    precedents = survey(_likenesses(study, "upos"), upos.codes, problem.folds, opinion.rival)
-    explain = partial(explain_values, study, "upos", upos, precedents, opinion=opinion)
-    yield Doubt("upos", opinion.disagrees, explain, evidence | precedents.evidence, opinion.fit)
-
-
-def xpos_in_context(study: Study) -> Iterator[Doubt]:
-    study.require("xpos")
-    xpos = study.xpos
-    precedents = survey(_likenesses(study, "xpos"), xpos.codes, study.folds_for("xpos"))
-    counts = precedents.counts
-    explain = partial(explain_values, study, "xpos", xpos, precedents)
-    flagged = precedents.outnumber(3, 0.1) & precedents.lexical[precedents.likeness]
-    fit = (counts.same + 1) / (counts.same + counts.others + 1)
-    yield Doubt("xpos", flagged, explain, precedents.evidence, fit)
-
-
-def _likenesses(study: Study, layer: str) -> Iterator[Likeness]:
-    form, relation, tag = study.lower.keys, study.relation.keys, study.column(layer).keys
-    around = combined_hash(study.near(tag, -1), study.near(tag, 1))
-    yield Likeness("form+relation", "the same form and relation", combined_hash(form, relation))
-    yield Likeness("form+tags", "the same form between the same tags", combined_hash(form, around))
-    yield Likeness("form", "the same form", form)
-    yield Likeness(
-        "spelling", "the same spelling", combined_hash(study.form.keys, study.position == 1)
+def upos_in_context(corpus: IndexedCorpus, models: Models) -> Iterator[DetectorResult]:
+    corpus.require("upos")
+    upos, problem = corpus.upos, label_problem(corpus, models, "upos")
+    ensemble = Ensemble(models, problem)
+    stacked = ensemble.stack(
+        {"surface": _surface(corpus), "syntax": _syntax(corpus)}, _both(corpus)
     )
-    yield Likeness("lemma", "the same lemma", study.stem)
-    yield Likeness(
-        "lemma+relation", "the same lemma and relation", combined_hash(study.stem, relation)
+    ensemble.inform("upos", stacked, ensemble.probe("encoder", [corpus.order.words]))
+    prediction = ensemble.latest
+    clearest = clearest_counts(
+        models, _templates(corpus, "upos"), upos.codes, problem.folds, prediction.alternative
     )
-    yield Likeness("feats", "the same features", study.feats.keys, False)
-    place = combined_hash(relation, study.above(study.upos.keys), study.valency)
-    yield Likeness("place", "the same relation, head tag and dependents", place, False)
-    yield Likeness("relation", "the same relation", study.deprel.keys, False)
+    evidence = ensemble.evidence | clearest.evidence
+    evidence |= label_evidence(upos.labels, upos.codes, prediction, UNIVERSAL_TAGS)
+    explain = explain_labels(corpus, "upos", clearest, prediction)
+    yield DetectorResult("upos", prediction.disagrees, explain, evidence, prediction.probability)
 
 
-def _surface(study: Study) -> Features:
-    yield from spelling_features(study)
-    yield from window_features(study)
-    yield from neighbour_features(study, study.upos.keys, study.lower.keys)
-
-
-def _syntax(study: Study) -> Features:
-    relation, head_tag = study.deprel.keys, study.above(study.upos.keys)
-    yield from (Feature(), relation, combined_hash(relation, head_tag, study.side), study.valency)
-    yield from (
-        combined_hash(relation, study.valency),
-        combined_hash(relation, study.above(relation)),
+def xpos_in_context(corpus: IndexedCorpus, models: Models) -> Iterator[DetectorResult]:
+    corpus.require("xpos")
+    clearest = clearest_counts(
+        models, _templates(corpus, "xpos"), corpus.xpos.codes, corpus.folds("xpos")
     )
-    yield from (
-        combined_hash(relation, study.above(study.stem)),
-        combined_hash(relation, study.marker),
-    )
-    yield from (combined_hash(relation, study.shape), combined_hash(relation, study.suffixes[2]))
-    yield from dependent_features(study, study.relation.keys, np.ones_like(relation), 0)
-    yield from dependent_features(study, combined_hash(relation, study.upos.keys), relation, 1)
+    flagged = clearest.outnumber(least=3, share=0.1) & clearest.lexical
+    probability = (clearest.counts.same + 1) / (clearest.counts.total + 1)
+    explain = explain_labels(corpus, "xpos", clearest)
+    yield DetectorResult("xpos", flagged, explain, clearest.evidence, probability)
 
 
-def _both(study: Study) -> Features:
-    form, relation = study.lower.keys, study.relation.keys
-    yield from (Feature(), form, study.deprel.keys, study.suffixes[2])
-    yield from (
-        combined_hash(form, relation),
-        combined_hash(form, relation, study.above(study.upos.keys)),
+def _templates(corpus: IndexedCorpus, layer: str) -> Iterator[ContextTemplate]:
+    form, lemma, udeprel = corpus.spelling.lower.keys, corpus.lemma_keys, corpus.udeprel.keys
+    tag, near = corpus.column(layer).keys, corpus.order.near
+    around = combined_hash(near(tag, -1), near(tag, 1))
+    spelling = combined_hash(corpus.form.keys, corpus.order.position == 1)
+    place = combined_hash(udeprel, corpus.tree.above(corpus.upos.keys), corpus.dependent_relations)
+    yield ContextTemplate(
+        "form+relation", "the same form and relation", combined_hash(form, udeprel)
     )
-    yield from (combined_hash(form, study.valency), combined_hash(relation, study.suffixes[3]))
+    yield ContextTemplate(
+        "form+tags", "the same form between the same tags", combined_hash(form, around)
+    )
+    yield ContextTemplate("form", "the same form", form)
+    yield ContextTemplate("spelling", "the same spelling", spelling)
+    yield ContextTemplate("lemma", "the same lemma", lemma)
+    yield ContextTemplate(
+        "lemma+relation", "the same lemma and relation", combined_hash(lemma, udeprel)
+    )
+    yield ContextTemplate("feats", "the same features", corpus.feats.keys, lexical=False)
+    yield ContextTemplate(
+        "place", "the same relation, head tag and dependents", place, lexical=False
+    )
+    yield ContextTemplate("relation", "the same relation", corpus.deprel.keys, lexical=False)
+
+
+def _surface(corpus: IndexedCorpus) -> Features:
+    yield from text_features(corpus)
+    yield from neighbour_features(corpus, corpus.spelling.lower.keys)
+
+
+def _syntax(corpus: IndexedCorpus) -> Features:
+    deprel, tag, tree = corpus.deprel.keys, corpus.upos.keys, corpus.tree
+    yield Feature()
+    yield deprel
+    yield deprel, tree.above(tag), tree.side
+    yield corpus.dependent_relations
+    yield deprel, corpus.dependent_relations
+    yield deprel, tree.above(deprel)
+    yield deprel, tree.above(corpus.lemma_keys)
+    yield deprel, corpus.marker
+    yield deprel, corpus.spelling.shape
+    yield deprel, corpus.spelling.suffixes[2]
+    yield from dependent_features(corpus, corpus.udeprel.keys, np.ones_like(deprel), family=0)
+    yield from dependent_features(corpus, combined_hash(deprel, tag), deprel, family=1)
+
+
+def _both(corpus: IndexedCorpus) -> Features:
+    form, udeprel, suffixes = (
+        corpus.spelling.lower.keys,
+        corpus.udeprel.keys,
+        corpus.spelling.suffixes,
+    )
+    yield Feature()
+    yield form
+    yield corpus.deprel.keys
+    yield suffixes[2]
+    yield form, udeprel
+    yield form, udeprel, corpus.tree.above(corpus.upos.keys)
+    yield form, corpus.dependent_relations
+    yield udeprel, suffixes[3]

@@ -2,15 +2,15 @@
 
 import os
 import re
-from argparse import Namespace
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from treebank_qa.corpus.discovery import Source, find_sources
+from treebank_qa.engine.options import Options
 from treebank_qa.errors import InputError
+from treebank_qa.features.inputs import DEFAULT_ENCODER
 from treebank_qa.state.home import is_ud_release, repository_of, state_folder, usual_state_folder
-from treebank_qa.state.inputs import DEFAULT_ENCODER
 from treebank_qa.state.settings import Settings, load_settings
 
 _SUBFOLDERS = "The baseline is of version 1, so files in subfolders are left out until you accept."
@@ -37,14 +37,23 @@ class Target:
 
 @dataclass(frozen=True)
 class Plan:
+    options: Options
     targets: tuple[Target, ...]
     started_in: Path
     out: Path
     out_is_default: bool
-    since: str | None
-    accept: bool
     in_release: bool
     """It was given several treebanks, even if all but one are gone."""
+    compares: bool = True
+    """False for a look at the treebank alone, with no reference."""
+
+    @property
+    def since(self) -> str | None:
+        return self.options.since
+
+    @property
+    def accept(self) -> bool:
+        return self.options.accept
 
     @property
     def several(self) -> bool:
@@ -54,13 +63,13 @@ class Plan:
         return self.out / target.label if self.several else self.out
 
 
-def make_plan(options: Namespace, started_in: Path) -> Plan:
+def make_plan(options: Options, started_in: Path, compares: bool = True) -> Plan:
     for other in ("since", "ceiling"):
-        if options.treebank_accept and getattr(options, f"treebank_{other}"):
+        if options.accept and getattr(options, other):
             raise InputError(
                 f"--treebank-accept records the present state; drop --treebank-{other}"
             )
-    paths = [_path(started_in, typed) for typed in options.treebank]
+    paths = [_path(started_in, typed) for typed in options.paths]
     by_path = {path: find_sources(path) for path in paths}
     # A wrong path is refused before pandas is loaded.
     from treebank_qa.engine import selecting
@@ -68,8 +77,8 @@ def make_plan(options: Namespace, started_in: Path) -> Plan:
 
     overrides = _overrides(options, started_in)
     lost: dict[Source, bool] = {}
-    if options.treebank_since:
-        since = Since(options.treebank_since, started_in)
+    if options.since:
+        since = Since(options.since, started_in)
         overrides["elsewhere"] = (since.path,)
         for path in filter(Path.is_dir, by_path):
             lost |= selecting.lost_treebanks(path, by_path[path], since)
@@ -77,15 +86,15 @@ def make_plan(options: Namespace, started_in: Path) -> Plan:
     targets: dict[str, Target] = {}
     for source in [*found, *(source for source, excused in lost.items() if not excused)]:
         label = _label(source.name, set(targets))
-        trusted = options.treebank_own_checks or _is_home(source, started_in)
+        trusted = options.own_checks or _is_home(source, started_in)
         try:
             if source in lost:
-                raise InputError(f"{options.treebank_since} has this treebank, but it is gone")
+                raise InputError(f"{options.since} has this treebank, but it is gone")
             settings = replace(load_settings(source), **overrides)
             whole = chosen = settings.narrow(
-                selecting.tracked(source) if options.treebank_tracked else source
+                selecting.tracked(source) if options.tracked else source
             )
-            if not (options.treebank_since or options.treebank_accept):
+            if compares and not (options.since or options.accept):
                 chosen = selecting.as_in_version_1(whole)
             target = Target(
                 label, chosen, settings, trusted, notes=(_SUBFOLDERS,) * (chosen != whole)
@@ -96,17 +105,9 @@ def make_plan(options: Namespace, started_in: Path) -> Plan:
             )
         targets[label.casefold()] = target
     listed = tuple(targets.values())
-    given = options.treebank_out
+    given = options.out
     out = _path(started_in, given) if given else _default_out(listed, started_in)
-    return Plan(
-        listed,
-        started_in,
-        out,
-        not given,
-        options.treebank_since,
-        options.treebank_accept,
-        len({*found, *lost}) > 1,
-    )
+    return Plan(options, listed, started_in, out, not given, len({*found, *lost}) > 1, compares)
 
 
 def _path(started_in: Path, typed: str) -> Path:
@@ -114,27 +115,26 @@ def _path(started_in: Path, typed: str) -> Path:
     return Path(os.path.abspath(started_in / os.path.expanduser(typed)))  # noqa: PTH100, PTH111
 
 
-def _overrides(options: Namespace, started_in: Path) -> dict[str, Any]:
-    encoder = options.treebank_encoder
+def _overrides(options: Options, started_in: Path) -> dict[str, Any]:
+    encoder = options.encoder
     if encoder and _path(started_in, encoder).is_dir():
         encoder = str(_path(started_in, encoder))
     given = {
-        "ceiling": options.treebank_ceiling,
-        "validator": options.treebank_validator,
-        "encoder": encoder or (options.treebank_thorough and DEFAULT_ENCODER),
-        "parsebank": tuple(_path(started_in, p) for p in options.treebank_parsebank or ()),
-        "sisters": tuple(_path(started_in, p) for p in options.treebank_sister or ()),
-        "scheduler": options.treebank_scheduler,
+        "ceiling": options.ceiling,
+        "validator": options.validator,
+        "encoder": encoder or (options.thorough and DEFAULT_ENCODER),
+        "parsebank": tuple(_path(started_in, p) for p in options.parsebank),
+        "sisters": tuple(_path(started_in, p) for p in options.sister),
     }
     return {name: value for name, value in given.items() if value}
 
 
 def _label(name: str, taken: set[str]) -> str:
-    label = stem = re.sub(r"[^\w.+-]+", "_", name).strip(".") or "treebank"
+    label = base = re.sub(r"[^\w.+-]+", "_", name).strip(".") or "treebank"
     number = 1
     while label.casefold() in taken:
         number += 1
-        label = f"{stem}-{number}"
+        label = f"{base}-{number}"
     return label
 
 

@@ -4,16 +4,23 @@ from collections import Counter
 from collections.abc import Callable, Collection
 from contextlib import ExitStack
 from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
 
 import pandas as pd
 
+from treebank_qa.cluster import Workers
+from treebank_qa.corpus.layers import FORMAT
 from treebank_qa.corpus.reader import read_treebank
 from treebank_qa.corpus.treebank import Treebank
+from treebank_qa.engine.checks import Subject
 from treebank_qa.engine.outcome import CheckResult, FindingCounts, Outcome
 from treebank_qa.engine.plan import Plan, Target
+from treebank_qa.engine.site import Site
 from treebank_qa.engine.states import Analysed, State, analysis_of, compared, earlier_of, since_of
 from treebank_qa.errors import InputError
 from treebank_qa.estimation.reviewed import reviewed_estimates
+from treebank_qa.finding.suspects import gravest
 from treebank_qa.finding.table import NO_FINDINGS, RULE, pool
 from treebank_qa.gate import known, thresholds
 from treebank_qa.gate.accepting import accept
@@ -22,15 +29,14 @@ from treebank_qa.gate.edits import EDITS
 from treebank_qa.gate.excusing import Excuses
 from treebank_qa.gate.gate import EXCUSED, HIDING, IN_A_MASS_CHANGE, KNOWN, NEW, Gate
 from treebank_qa.gate.history import other_references
+from treebank_qa.gate.limits import Limits
 from treebank_qa.gate.mass_change import ERASED, MASS_CHANGES
 from treebank_qa.gate.pending import Pending, pending
 from treebank_qa.gate.rulings import rulings
 from treebank_qa.gate.spelling import SPELLING
 from treebank_qa.gate.violations import VALIDATOR
-from treebank_qa.plugin.progress import ShowProgress
-from treebank_qa.reporting.site import Site
-from treebank_qa.reporting.suspects import gravest
-from treebank_qa.reporting.text import counted
+from treebank_qa.printing import counted
+from treebank_qa.progress import ShowProgress
 from treebank_qa.scoring.analysis import Analysis
 from treebank_qa.state.baseline import load_baseline, within
 from treebank_qa.state.exceptions import Entry, load_exceptions
@@ -40,6 +46,15 @@ from treebank_qa.state.readme import automatic_layers
 from treebank_qa.state.verdicts import cleared_cells
 
 
+class Handed(NamedTuple):
+    """What one check found."""
+
+    found: pd.DataFrame
+    found_earlier: pd.DataFrame | None
+    """In the earlier state, if it ran there."""
+    by_models: bool
+
+
 class Run:
     def __init__(
         self,
@@ -47,9 +62,10 @@ class Run:
         target: Target,
         lifetime: ExitStack,
         progress: ShowProgress,
-        from_cluster: Callable[[], Analysed] | None,
+        workers: Callable[[], Workers],
+        from_cluster: Callable[[], Analysed] | None = None,
     ) -> None:
-        self.plan, self.target, self._progress = plan, target, progress
+        self.plan, self.target, self._progress, self._workers = plan, target, progress, workers
         self.site = Site(target.source, plan.started_in)
         self.notes: list[str] = list(target.notes)
         self._judged: dict[str, pd.DataFrame] = {}
@@ -57,7 +73,7 @@ class Run:
         # The small files first, so that a slip in one is refused at once.
         exceptions, excused_changes = load_exceptions(source)
         self._excused = ExcusedKeys(source, excused_changes)
-        self._baseline = None if plan.since else load_baseline(source)
+        self._baseline = load_baseline(source) if plan.compares and not plan.since else None
         earlier = lifetime.enter_context(earlier_of(target, since_of(plan)))
         treebank, analysis = from_cluster() if from_cluster else (read_treebank(source), None)
         self.comparison = compared(treebank, settings, plan.since, earlier, self._baseline)
@@ -72,15 +88,9 @@ class Run:
         except InputError as error:  # The gate does not rest on them.
             self.notes.append(f"The reviewed estimates are left out: {error}")
         self._gate = Gate(
-            treebank,
-            self.change,
-            settings,
-            self._excuses,
-            self._excused,
-            cleared_cells(treebank),
-            self.present.analysis,
-            plan.accept,
+            treebank, self.change, settings, self._excuses, self._excused, plan.accept
         )
+        self._cleared = cleared_cells(treebank)
         self._hiding = [damage for damage in treebank.damage if damage.kind in HIDING]
         self._note_the_setting()
 
@@ -114,13 +124,26 @@ class Run:
         on_all_sentences = check == VALIDATOR and self.target.settings.validator
         return check in (MASS_CHANGES, ERASED, SPELLING, VALIDATOR) and not on_all_sentences
 
-    def judge(
-        self, check: str, found: pd.DataFrame, found_earlier: pd.DataFrame | None, by_models: bool
-    ) -> pd.DataFrame:
-        """`found_earlier` is what the check finds in the earlier state, if it ran there."""
-        before = self._findings_before(check, found_earlier)
-        counts_fixes = not (by_models or self.is_about_the_change(check))
-        judged = self._gate.judge(found, before, by_models, counts_fixes)
+    def subject(self, state: State) -> Subject:
+        change, notes = (self.change, self.notes) if state is self.present else (None, [])
+        return Subject(
+            state, self.target.settings, change, notes.append, self._progress, self._workers
+        )
+
+    def earlier_for(self, check: str, by_models: bool) -> State | None:
+        """The state on which a check also runs, to learn what is not new."""
+        return None if by_models or self.is_about_the_change(check) else self.earlier
+
+    @cached_property
+    def _limits(self) -> Limits:
+        analysis, strictness = self.present.analysis(), self.target.settings.strictness
+        return Limits(analysis, self._gate.coverage, strictness, self._excuses, self._cleared)
+
+    def judge(self, check: str, handed: Handed) -> pd.DataFrame:
+        before = self._findings_before(check, handed.found_earlier)
+        counts_fixes = not (handed.by_models or self.is_about_the_change(check))
+        limits = self._limits if (handed.found["kind"] != RULE).any() else None
+        judged = self._gate.judge(handed.found, before, handed.by_models, counts_fixes, limits)
         rule = judged["kind"].to_numpy() == RULE
         old = int((judged["status"].to_numpy()[rule] == KNOWN).sum())
         if old and before is None and self._baseline and not self.plan.accept:
@@ -174,7 +197,7 @@ class Run:
         if self.change is None:
             return outcome
         comparison = self.change.comparison
-        said = rulings(self._gate, self.change, findings, analysis)
+        said = rulings(self.change, findings, self._limits if analysis else None)
         counts = replace(
             counts,
             # After an accident, what no check finds any more is likelier lost than fixed.
@@ -189,9 +212,9 @@ class Run:
     def _left_out_but_failing(self, findings: pd.DataFrame) -> list[CheckResult]:
         """What hides findings from the selected checks fails, however the checks are selected."""
         results = {}
-        if self._hiding and "format" not in self._judged:
+        if self._hiding and FORMAT not in self._judged:
             first = self._hiding[0]
-            results["format"] = f"{first.file}:{first.line}: {first.cause}"
+            results[FORMAT] = f"{first.file}:{first.line}: {first.cause}"
         if self.change and (findings["reason"] == IN_A_MASS_CHANGE).any():
             for mass in self.change.mass_changes:
                 if mass.fails and mass.check not in self._judged:
@@ -238,10 +261,11 @@ class Run:
             self._excused.reasons(self.change.all_keys())
         return [change for change in self._excused.changes if change not in self._excused.used]
 
-    def accept(self, whole: bool, skipped: Collection[str]) -> bool:
-        """Says whether the sentences were recorded: by a `whole` run, or if none were yet."""
+    def accept(self, outcome: Outcome) -> bool:
+        """Says whether the sentences were recorded: by a whole run, or if none were yet."""
         treebank, kept = self.present.treebank, {}
-        with_sentences = whole or self.comparison is None
+        with_sentences = outcome.partial is None or self.comparison is None
+        skipped = {check.name for check in outcome.checks if check.state == "skipped"}
         for check, judged in self._judged.items():
             # Accepted sentences are the reference, so nothing in them is a change any more.
             of_the_change = (judged["kind"] != RULE).to_numpy() | self.is_about_the_change(check)

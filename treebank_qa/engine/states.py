@@ -10,6 +10,7 @@ import pandas as pd
 from treebank_qa.corpus.reader import read_treebank
 from treebank_qa.corpus.treebank import Treebank
 from treebank_qa.engine.plan import Plan, Target
+from treebank_qa.features.inputs import Inputs
 from treebank_qa.gate.comparison import Comparison
 from treebank_qa.gate.earlier import Since, earlier_treebank
 from treebank_qa.gate.reference import earlier_reference
@@ -17,7 +18,6 @@ from treebank_qa.gate.restoring import baseline_reference
 from treebank_qa.progress import Progress, unwatched
 from treebank_qa.scoring.analysis import Analysis
 from treebank_qa.state.baseline import Baseline, load_baseline
-from treebank_qa.state.inputs import Inputs
 from treebank_qa.state.keys import sentence_keys
 from treebank_qa.state.settings import Settings
 

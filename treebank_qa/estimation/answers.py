@@ -4,6 +4,7 @@ import unicodedata
 from pathlib import Path
 
 from treebank_qa.corpus.discovery import Source
+from treebank_qa.corpus.feats import features_of, joined
 from treebank_qa.errors import InputError
 from treebank_qa.state import journal
 from treebank_qa.state.samples import UNDECIDED, Question, Sample, sample_folder
@@ -26,13 +27,13 @@ def value_of(question: Question, typed: str) -> str:
     if question.layer == "lemma":
         return answer
     if question.layer == "feats":
-        answer = "|".join(sorted(answer.replace("|", " ").split(), key=str.lower))
+        answer = joined(answer.replace("|", " ").split())
     alike = [value for value in question.candidates if _loosely(value) == _loosely(answer)]
     return alike[0] if len(alike) == 1 else answer
 
 
 def _loosely(value: str) -> list[str]:
-    return sorted(unicodedata.normalize("NFKC", value).casefold().removesuffix(".").split("|"))
+    return sorted(features_of(unicodedata.normalize("NFKC", value).casefold().removesuffix(".")))
 
 
 def save_answer(

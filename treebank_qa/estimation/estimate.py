@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from treebank_qa.corpus.layers import BLANK
+from treebank_qa.corpus.feats import features_of, joined
 from treebank_qa.corpus.treebank import Treebank
 from treebank_qa.errors import InputError
 from treebank_qa.estimation import agreement
@@ -162,8 +162,8 @@ def _contested(question: Question, values: set[str]) -> tuple[str, ...]:
     if question.layer == "head":
         values = {f"{int(v) - question.word:+}" if int(v) else "root" for v in values}
     elif question.layer == "feats" and len(values) > 1:
-        bundles = [set(value.split("|")) for value in values]
-        values = {"|".join(sorted(b - set.intersection(*bundles))) or BLANK for b in bundles}
+        bundles = [set(features_of(value)) for value in values]
+        values = {joined(bundle - set.intersection(*bundles)) for bundle in bundles}
     return tuple(sorted(values))
 
 

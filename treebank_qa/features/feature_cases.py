@@ -1,82 +1,63 @@
 """FEATS taken apart: a case for each feature of each word."""
 
-from collections.abc import Sequence
-from dataclasses import replace
-
 import numpy as np
-import pandas as pd
 
-from treebank_qa.corpus.layers import BLANK
+from treebank_qa.corpus.feats import feature_values
 from treebank_qa.features.column import Column
-from treebank_qa.features.indexed_corpus import NOTHING, Study
-from treebank_qa.finding.precedents import Precedents, explain_values
-from treebank_qa.finding.result import Evidence, Explanation, Opinion
-from treebank_qa.hashing import Floats, Ints, Keys, Mask
+from treebank_qa.features.indexed_corpus import IndexedCorpus
+from treebank_qa.features.word_order import keys_at
+from treebank_qa.hashing import Floats, Ints, Keys, Mask, combined_hash
 from treebank_qa.models.candidates import Candidates
+from treebank_qa.models.evidence import Evidence
+from treebank_qa.models.key_index import index_keys
 
 
-def parse(feats: str) -> dict[str, str]:
-    """Each `Name=Value` by its name."""
-    return {} if feats == BLANK else {part.partition("=")[0]: part for part in feats.split("|")}
+class FeatureCases:
+    """Arrays are per case. A `value` is a whole `Name=Value`."""
 
-
-def feature_named(name: str, feats: str) -> str:
-    return parse(feats).get(name, BLANK)
-
-
-def differences(bundles: Sequence[str]) -> list[str]:
-    """Each bundle less the features that all of them have."""
-    features = [parse(bundle) for bundle in bundles]
-    common = set.intersection(*(set(bundle.values()) for bundle in features))
-    own = [{name: part for name, part in f.items() if part not in common} for f in features]
-    lacking = "no " + ", ".join(sorted({name for bundle in own for name in bundle}))
-    return [unparse(bundle) if bundle else lacking for bundle in own]
-
-
-def unparse(features: dict[str, str]) -> str:
-    return "|".join(features[name] for name in sorted(features, key=str.lower)) or BLANK
-
-
-class FeatureCells:
-    def __init__(self, study: Study) -> None:
-        self.study = study
-        bundles = [list(parse(label).values()) for label in study.feats.labels]
+    def __init__(self, corpus: IndexedCorpus) -> None:
+        self.corpus, self._feats = corpus, corpus.feats.used()
+        bundles = [
+            [f"{name}={value}" for name, value in feature_values(label).items()]
+            for label in self._feats.labels
+        ]
         sizes = np.array([len(bundle) for bundle in bundles])
         listed = Column.of([feature for bundle in bundles for feature in bundle])
-        places = Candidates.ranges(
-            (np.cumsum(sizes) - sizes)[study.feats.codes], sizes[study.feats.codes]
-        )
+        self.training = self if corpus is corpus.training else corpus.training.once(FeatureCases)
+        if self.training is not self:
+            listed = listed.coded_as(self.training.value)
+        names = Column.of([feature.partition("=")[0] for feature in listed.labels])
+        if self.training is not self:
+            names = names.coded_as(self.training.name)
+        starts = np.cumsum(sizes) - sizes
+        places = Candidates.ranges(starts[self._feats.codes], sizes[self._feats.codes])
         self.word = places.cases()
-        self.value = listed.take(places.options)
-        names = Column(np.arange(len(listed.labels)), listed.labels).map(
-            lambda feature: feature.partition("=")[0]
-        )
+        self.value: Column = listed.take(places.options)
+        self.name: Column = names.take(self.value.codes)
         self.name_of_value = names.codes
-        self.name = names.take(self.value.codes)
-        self.folds = study.folds.of(self.word)
-        self.featured = np.flatnonzero(places.lengths)
+        self.folds = corpus.sentences.folds.of(self.word)
+        self._featured = np.flatnonzero(places.lengths)
         self._of_word = Candidates(np.unique(places.bounds), places.options)
         bundle = np.repeat(np.arange(len(sizes)), sizes)
-        self._values = pd.Series(listed.codes, (bundle << 32) + names.codes[listed.codes])
+        self._listed, _ = index_keys(combined_hash(bundle << 32 | names.codes[listed.codes]))
+        self._listed_values = np.append(listed.codes, -1)
 
     def value_on(self, words: Ints) -> Ints:
         """Per case, the value of the same feature on another word; -1 if it has none."""
-        wanted = (self.study.feats.codes[words].astype(np.int64) << 32) + self.name.codes
-        found = self._values.index.get_indexer(pd.Index(wanted))
-        return np.where((words >= 0) & (found >= 0), self._values.to_numpy()[found], -1)
+        wanted = combined_hash(self._feats.codes[words].astype(np.int64) << 32 | self.name.codes)
+        return np.where(words >= 0, self._listed_values[self._listed.numbers(wanted)], -1)
 
     def key_on(self, words: Ints) -> Keys:
-        values = self.value_on(words)
-        return np.where(values >= 0, self.value.label_keys[values], NOTHING)
+        return keys_at(self.value.label_keys, self.value_on(words))
 
     def worst(self, badness: Floats) -> Ints:
         """Per word, its worst case; -1 for a word without features."""
-        cases = np.full(self.study.size, -1)
-        cases[self.featured] = self._of_word.best(badness)
+        cases = np.full(self.corpus.size, -1)
+        cases[self._featured] = self._of_word.best(badness)
         return cases
 
     def any(self, flagged: Mask) -> Mask:
-        return np.bincount(self.word[flagged], minlength=self.study.size) > 0
+        return np.bincount(self.word[flagged], minlength=self.corpus.size) > 0
 
     def per_word(self, evidence: Evidence) -> Evidence:
         """Each group of evidence, from the word's feature that it doubts most."""
@@ -90,19 +71,7 @@ class FeatureCells:
             for name, values in evidence.items()
         }
 
-    def explain(
-        self, precedents: Precedents, worst: Ints, words: Ints, opinion: Opinion | None = None
-    ) -> Explanation:
-        found = explain_values(
-            self.study, "feats", self.value, precedents, worst[words], opinion, self.word
-        )
-        suggestions = [
-            unparse(parse(feats) | parse(rival)) if rival else None
-            for feats, rival in zip(self.study.feats[words], found.suggestion, strict=True)
-        ]
-        return replace(found, suggestion=suggestions)
 
-
-def feature_cells(study: Study) -> FeatureCells:
-    study.require("feats")
-    return FeatureCells(study)
+def feature_cases(corpus: IndexedCorpus) -> FeatureCases:
+    corpus.require("feats")
+    return corpus.once(FeatureCases)

@@ -1,134 +1,157 @@
-"""What each of the parsers sees of a word and a candidate for its head."""
+"""What each of the parsers sees of a word and a candidate for its head.
+
+`Feature(word, head, pair)` conjoins something about the word, something about the candidate, and
+one of the pair features of `head_candidates.py`.
+"""
 
 from functools import partial
 
 import numpy as np
 
-from treebank_qa.features.feature_cases import feature_named
-from treebank_qa.features.indexed_corpus import Study
-from treebank_qa.features.tag_templates import Features
-from treebank_qa.hashing import Ints, combined_hash
-from treebank_qa.models.log_linear import Feature
+from treebank_qa.corpus.feats import feature_values
+from treebank_qa.corpus.layers import BLANK
+from treebank_qa.features.indexed_corpus import IndexedCorpus
+from treebank_qa.features.word_order import keys_at
+from treebank_qa.hashing import Ints, Keys, Mask, combined_hash
+from treebank_qa.models.log_linear import Feature, Features
 
 _RARE = 5
 _GRAMMATICAL = ("ADP", "SCONJ", "CCONJ", "PUNCT", "PART", "AUX")
+_INFLECTIONS = {"Case": "nth", "VerbForm": "nth", "Number": "side", "Gender": "side"}
 
 
-def surface(study: Study) -> Features:
+def surface(corpus: IndexedCorpus) -> Features:
     """Words, tags and features, but nothing of the tree."""
-    tag, stem, feats = study.upos.keys, study.stem, study.feats.keys
-    fine, word = combined_hash(tag, feats, study.xpos.keys), combined_hash(stem, tag)
-    before, after = study.near(tag, -1), study.near(tag, 1)
-    left, right = combined_hash(tag, before), combined_hash(tag, after)
-    anything = np.ones_like(tag)
-    for link in ("distance", "nth", "barriers", "like_me_between"):
-        yield Feature(tag, tag, link)
-    yield from (Feature(word, tag, "nth"), Feature(tag, word, "nth"), Feature(word, word, "side"))
-    yield from (Feature(word, anything, "distance"), Feature(None, word, "distance"))
-    yield from (Feature(fine, tag, "nth"), Feature(tag, fine, "nth"), Feature(fine, fine, "side"))
-    for own in (left, right):
-        yield from (Feature(own, theirs, "side") for theirs in (left, right))
-        yield from (Feature(own, tag, "distance"), Feature(tag, own, "distance"))
-    yield Feature(combined_hash(left, study.near(tag, -2)), tag, "nth")
-    yield Feature(combined_hash(tag, study.near(stem, -1)), tag, "nth")
-    yield Feature(tag, combined_hash(tag, study.near(stem, -1)), "side")
-    yield Feature(combined_hash(tag, study.near(stem, 1)), tag, "side")
-    yield Feature(combined_hash(tag, study.shape), combined_hash(tag, study.shape), "distance")
-    # The word that probably opens a word's phrase or clause, found without the tree.
-    opener = np.where(study.upos.among(*_GRAMMATICAL), stem, tag)
-    relative = study.feats.test(lambda label: "PronType=Rel" in label)
-    phrase, clause = (
-        combined_hash(tag, study.at(opener, study.previous(chosen)))
-        for chosen in (
-            study.upos.among(*_GRAMMATICAL, "VERB", "NOUN", "PRON"),
-            study.upos.among("VERB", "AUX", "SCONJ", "CCONJ", "PUNCT") | relative,
-        )
+    tag, lemma, near = corpus.upos.keys, corpus.lemma_keys, corpus.order.near
+    fine, word = combined_hash(tag, corpus.feats.keys, corpus.xpos.keys), combined_hash(lemma, tag)
+    for pair in ("distance", "nth", "barriers", "like_me_between"):
+        yield Feature(tag, tag, pair)
+    yield Feature(word, tag, "nth")
+    yield Feature(tag, word, "nth")
+    yield Feature(word, word, "side")
+    yield Feature(word, None, "distance")
+    yield Feature(None, word, "distance")
+    yield Feature(fine, tag, "nth")
+    yield Feature(tag, fine, "nth")
+    yield Feature(fine, fine, "side")
+    left, right = combined_hash(tag, near(tag, -1)), combined_hash(tag, near(tag, 1))
+    for bigram in (left, right):
+        yield Feature(bigram, left, "side")
+        yield Feature(bigram, right, "side")
+        yield Feature(bigram, tag, "distance")
+        yield Feature(tag, bigram, "distance")
+    yield Feature((left, near(tag, -2)), tag, "nth")
+    yield Feature((tag, near(lemma, -1)), tag, "nth")
+    yield Feature(tag, (tag, near(lemma, -1)), "side")
+    yield Feature((tag, near(lemma, 1)), tag, "side")
+    yield Feature((tag, corpus.spelling.shape), (tag, corpus.spelling.shape), "distance")
+
+    relative = corpus.feats.test(lambda label: "PronType=Rel" in label)
+    phrase = _opened_by(corpus, corpus.upos.among(*_GRAMMATICAL, "VERB", "NOUN", "PRON"))
+    clause = _opened_by(
+        corpus, corpus.upos.among("VERB", "AUX", "SCONJ", "CCONJ", "PUNCT") | relative
     )
     for opened in (phrase, clause):
-        yield from (Feature(opened, tag, "nth"), Feature(opened, opened, "side"))
-    yield from (Feature(phrase, word, "side"), Feature(tag, phrase, "nth"))
-    yield from (Feature(phrase, tag, "barriers"), Feature(tag, clause, "barriers"))
-    for name, link in (
-        ("Case", "nth"),
-        ("VerbForm", "nth"),
-        ("Number", "side"),
-        ("Gender", "side"),
-    ):
-        inflected = combined_hash(tag, study.feats.map(partial(feature_named, name)).keys)
-        yield Feature(inflected, inflected, link)
-    verbs: Ints = np.cumsum(study.upos.among("VERB"))
-    before_it, after_it = verbs - verbs[study.forest.first], verbs[study.forest.last] - verbs
-    among_verbs = combined_hash(tag, np.minimum(before_it, 2), np.minimum(after_it, 2))
-    yield from (Feature(among_verbs, tag, "side"), Feature(tag, among_verbs, "side"))
+        yield Feature(opened, tag, "nth")
+        yield Feature(opened, opened, "side")
+    yield Feature(phrase, word, "side")
+    yield Feature(tag, phrase, "nth")
+    yield Feature(phrase, tag, "barriers")
+    yield Feature(tag, clause, "barriers")
+    for name, pair in _INFLECTIONS.items():
+        inflected = combined_hash(tag, corpus.feats.map(partial(_feature_named, name)).keys)
+        yield Feature(inflected, inflected, pair)
+    verbs: Ints = np.cumsum(corpus.upos.among("VERB"))
+    before, after = verbs - verbs[corpus.order.first], verbs[corpus.order.last] - verbs
+    among_verbs = combined_hash(tag, np.minimum(before, 2), np.minimum(after, 2))
+    yield Feature(among_verbs, tag, "side")
+    yield Feature(tag, among_verbs, "side")
 
 
-def words(study: Study) -> Features:
+def _opened_by(corpus: IndexedCorpus, openers: Mask) -> Keys:
+    """A word's tag, and the word that probably opens its phrase or clause."""
+    tag = corpus.upos.keys
+    opener = np.where(corpus.upos.among(*_GRAMMATICAL), corpus.lemma_keys, tag)
+    return combined_hash(tag, keys_at(opener, corpus.order.previous(openers)))
+
+
+def _feature_named(name: str, feats: str) -> str:
+    value = feature_values(feats).get(name)
+    return BLANK if value is None else f"{name}={value}"
+
+
+def words(corpus: IndexedCorpus, uses: Ints) -> Features:
     """Forms and coarse tags only, since a wrong head often goes with wrong features."""
-    tag, form, anything = study.upos.keys, study.lower.keys, np.ones(study.size, np.uint64)
-    rare = study.uses < _RARE
-    coarse = np.where(study.upos.among("NOUN", "PROPN", "NUM", "X", "SYM"), 0, tag)
-    kind = np.where(rare, combined_hash(coarse, study.shape), form)
-    yield from (
-        Feature(None, anything, "distance"),
-        Feature(coarse, coarse, "distance"),
-        Feature(coarse, coarse, "barriers"),
+    coarse = np.where(corpus.upos.among("NOUN", "PROPN", "NUM", "X", "SYM"), 0, corpus.upos.keys)
+    form = np.where(
+        uses < _RARE, combined_hash(coarse, corpus.spelling.shape), corpus.spelling.lower.keys
     )
-    yield from (
-        Feature(kind, kind, "side"),
-        Feature(kind, coarse, "distance"),
-        Feature(coarse, kind, "distance"),
-        Feature(kind, coarse, "nth"),
-    )
-    yield Feature(kind, anything, "distance")
-    yield Feature(study.near(kind, -1), coarse, "distance")
-    yield Feature(coarse, study.near(kind, -1), "side")
+    yield Feature(None, None, "distance")
+    yield Feature(coarse, coarse, "distance")
+    yield Feature(coarse, coarse, "barriers")
+    yield Feature(form, form, "side")
+    yield Feature(form, coarse, "distance")
+    yield Feature(coarse, form, "distance")
+    yield Feature(form, coarse, "nth")
+    yield Feature(form, None, "distance")
+    yield Feature(corpus.order.near(form, -1), coarse, "distance")
+    yield Feature(coarse, corpus.order.near(form, -1), "side")
 
 
-def in_tree(study: Study) -> Features:
+def in_tree(corpus: IndexedCorpus) -> Features:
     """Leaves out the word's own relation, which was chosen to suit its present head."""
-    tag, stem, feats, marker = study.upos.keys, study.stem, study.feats.keys, study.marker
-    relation, word, anything = study.relation.keys, combined_hash(stem, tag), np.ones_like(tag)
-    introducers = study.relation.among("case", "mark", "cc", "cop")
-    kind = combined_hash(tag, study.below(relation, introducers))
-    marked, role = combined_hash(tag, marker), combined_hash(tag, relation)
-    left, right = study.forest.edges
-    opening = combined_hash(kind, tag[left], study.near(tag, -1)[left])
-    closing = combined_hash(kind, tag[right], study.near(tag, 1)[right])
-    yield from (Feature(None, anything, "crossing"), Feature(kind, anything, "crossing"))
-    for link in ("gap", "inner", "outer", "passed", "barriers", "nth", "same_marker"):
-        yield Feature(kind, tag, link)
-    yield from (Feature(kind, role, "side"), Feature(kind, relation, "passed"))
-    yield from (Feature(marked, tag, "passed"), Feature(marked, word, "side"))
-    yield from (Feature(marked, role, "side"), Feature(marked, marked, "side"))
-    yield from (Feature(word, role, "side"), Feature(word, tag, "gap"), Feature(word, word, "side"))
-    yield from (Feature(kind, word, "side"), Feature(kind, combined_hash(tag, feats), "side"))
-    yield Feature(combined_hash(kind, feats), combined_hash(tag, feats), "side")
-    yield from (Feature(combined_hash(kind, feats), tag, "passed"), Feature(kind, kind, "side"))
-    yield from (
-        Feature(combined_hash(tag, study.valency), tag, "side"),
-        Feature(word, anything, "inner"),
+    tag, feats, udeprel = corpus.upos.keys, corpus.feats.keys, corpus.udeprel.keys
+    tree, near, spelling = corpus.tree, corpus.order.near, corpus.spelling
+    word, role = combined_hash(corpus.lemma_keys, tag), combined_hash(tag, udeprel)
+    marked = combined_hash(tag, corpus.marker)
+    # The tag, and the function words that introduce the phrase.
+    phrase = combined_hash(
+        tag, tree.below(udeprel, corpus.udeprel.among("case", "mark", "cc", "cop"))
     )
-    yield from (Feature(opening, tag, "passed"), Feature(closing, tag, "passed"))
-    yield Feature(combined_hash(kind, study.shape), combined_hash(tag, study.shape), "gap")
-    yield Feature(combined_hash(kind, study.suffixes[2]), study.suffixes[2], "side")
+    yield Feature(None, None, "crossing")
+    yield Feature(phrase, None, "crossing")
+    for pair in ("gap", "inner", "outer", "passed", "barriers", "nth", "same_marker"):
+        yield Feature(phrase, tag, pair)
+    yield Feature(phrase, role, "side")
+    yield Feature(phrase, udeprel, "passed")
+    yield Feature(marked, tag, "passed")
+    yield Feature(marked, word, "side")
+    yield Feature(marked, role, "side")
+    yield Feature(marked, marked, "side")
+    yield Feature(word, role, "side")
+    yield Feature(word, tag, "gap")
+    yield Feature(word, word, "side")
+    yield Feature(phrase, word, "side")
+    yield Feature(phrase, (tag, feats), "side")
+    yield Feature((phrase, feats), (tag, feats), "side")
+    yield Feature((phrase, feats), tag, "passed")
+    yield Feature(phrase, phrase, "side")
+    yield Feature((tag, corpus.dependent_relations), tag, "side")
+    yield Feature(word, None, "inner")
+    for edge, outward in ((tree.left_edge, -1), (tree.right_edge, 1)):
+        yield Feature((phrase, tag[edge], near(tag, outward)[edge]), tag, "passed")
+    yield Feature((phrase, spelling.shape), (tag, spelling.shape), "gap")
+    yield Feature((phrase, spelling.suffixes[2]), spelling.suffixes[2], "side")
 
 
-def labelled(study: Study) -> Features:
+def labelled(corpus: IndexedCorpus) -> Features:
     """The word's own relation and the rest of the tree."""
-    tag, stem, feats = study.upos.keys, study.stem, study.feats.keys
-    relation, anything = study.deprel.keys, np.ones_like(tag)
-    role, word = combined_hash(tag, relation), combined_hash(stem, tag)
-    for link in ("crossing", "twin", "gap", "inner", "outer", "passed", "same_marker"):
-        yield Feature(relation, anything, link)
-    yield from (Feature(role, tag, "nth"), Feature(relation, role, "side"))
-    yield from (Feature(relation, word, "side"), Feature(relation, tag, "barriers"))
-    yield Feature(relation, relation, "side")
-    yield from (
-        Feature(combined_hash(relation, study.marker), word),
-        Feature(combined_hash(relation, stem), tag, "gap"),
+    tag, lemma, feats, deprel = (
+        corpus.upos.keys,
+        corpus.lemma_keys,
+        corpus.feats.keys,
+        corpus.deprel.keys,
     )
-    yield from (
-        Feature(combined_hash(relation, feats), feats),
-        Feature(relation, combined_hash(tag, feats), "side"),
-    )
-    yield Feature(combined_hash(relation, stem), stem)
+    role, word = combined_hash(tag, deprel), combined_hash(lemma, tag)
+    for pair in ("crossing", "twin", "gap", "inner", "outer", "passed", "same_marker"):
+        yield Feature(deprel, None, pair)
+    yield Feature(role, tag, "nth")
+    yield Feature(deprel, role, "side")
+    yield Feature(deprel, word, "side")
+    yield Feature(deprel, tag, "barriers")
+    yield Feature(deprel, deprel, "side")
+    yield Feature((deprel, corpus.marker), word)
+    yield Feature((deprel, lemma), tag, "gap")
+    yield Feature((deprel, feats), feats)
+    yield Feature(deprel, (tag, feats), "side")
+    yield Feature((deprel, lemma), lemma)

@@ -7,6 +7,7 @@ import numpy as np
 from treebank_qa.hashing import Ints, Keys, Mask, combined_hash
 from treebank_qa.query import grew
 
+KEY_COLUMNS = {"form": ("form",), "lemma": ("lemma",), "delex": ("upos", "feats")}
 _EDGE = np.uint64(1)
 
 

@@ -14,12 +14,12 @@ from treebank_qa.corpus.text import read_text
 from treebank_qa.corpus.treebank import Treebank
 from treebank_qa.errors import InputError
 from treebank_qa.features.column import Texts
-from treebank_qa.features.indexed_corpus import Study
+from treebank_qa.features.indexed_corpus import IndexedCorpus
 
 
-def dictionary(study: Study) -> pd.DataFrame:
-    """The entries for the study's words: `word`, and a column per layer that the file has."""
-    if (path := study.inputs.dictionary) is None:
+def dictionary(corpus: IndexedCorpus) -> pd.DataFrame:
+    """The entries for the corpus's words: `word`, and a column per layer that the file has."""
+    if (path := corpus.inputs.dictionary) is None:
         return pd.DataFrame()
     text = read_text(path)
     # A quotation mark is a word like any other, unless the header shows that cells are quoted.
@@ -28,7 +28,7 @@ def dictionary(study: Study) -> pd.DataFrame:
         io.StringIO(text), delimiter="\t", quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
     )
     filled = ([cell.strip() for cell in row] for row in rows if any(map(str.strip, row)))
-    wanted = set(study.lower.labels)
+    wanted = set(corpus.spelling.lower.labels)
     entries = []
     try:
         header = [name.lower() for name in next(filled, [])]
@@ -44,20 +44,22 @@ def dictionary(study: Study) -> pd.DataFrame:
     except csv.Error as error:
         raise InputError(f"{path}:{max(rows.line_num, 1)}: {error}") from error
     table = pd.DataFrame(entries, columns=["line", "form", *layers], dtype=object)
-    for layer in filter(study.annotates, layers):
-        _require_same_tagset(path, table[table[layer] != ""], layer, study)
+    for layer in filter(corpus.annotates, layers if corpus is corpus.training else ()):
+        _require_same_tagset(path, table[table[layer] != ""], layer, corpus)
     table = table.drop(columns="line").drop_duplicates()
     # An entry in lower case also serves the capitalised word.
     spellings = [
-        pd.DataFrame({"word": study.words, "form": pd.Series(column[study.words], dtype=object)})
-        for column in (study.form, study.lower)
+        pd.DataFrame({"word": corpus.order.words, "form": pd.Series(column.texts(), dtype=object)})
+        for column in (corpus.form, corpus.spelling.lower)
     ]
     return pd.concat(spellings).drop_duplicates().merge(table, on="form")
 
 
-def _require_same_tagset(path: Path, entries: pd.DataFrame, layer: str, study: Study) -> None:
+def _require_same_tagset(
+    path: Path, entries: pd.DataFrame, layer: str, corpus: IndexedCorpus
+) -> None:
     """A dictionary may know more tags than the treebank, but must spell them alike."""
-    tagset = {*study.column(layer).labels, BLANK}
+    tagset = {*corpus.column(layer).labels, BLANK}
     if layer == "upos":
         known = entries[layer].isin(tagset.union(UNIVERSAL_TAGS))
         fits = bool(known.all())
@@ -70,35 +72,36 @@ def _require_same_tagset(path: Path, entries: pd.DataFrame, layer: str, study: S
         raise InputError(f"{path}:{line}: {cause}")
 
 
-def votes(study: Study) -> dict[str, dict[str, Texts]]:
+def votes(corpus: IndexedCorpus) -> dict[str, dict[str, Texts]]:
     """By layer and tagger, each word's tag; None where that tagger has none."""
     found: dict[str, dict[str, Texts]] = {layer: {} for layer in TAG_LAYERS}
-    names = [path.name for path in study.inputs.votes]
-    for path in study.inputs.votes:
-        output = _read_output(study, read_treebank(find_source(path)))
-        name = path.name if names.count(path.name) == 1 else path.as_posix()
-        for layer, tags in output.items():
-            found[layer][f"own: {name}"] = tags
+    for name, output in corpus.training.once(_outputs).items():
+        texts = output.digests["text"].drop_duplicates()
+        match = pd.Index(texts).get_indexer(pd.Index(corpus.sentences.folds.group))
+        rows = np.where(
+            match >= 0, output.starts[texts.index[match]] + corpus.order.position - 1, 0
+        )
+        for layer in TAG_LAYERS:
+            if not output.blank(layer).all():
+                voted = (match >= 0) & output.annotated(layer)[rows]
+                found[layer][f"own: {name}"] = np.where(
+                    voted, output.texts(layer, rows), np.array(None)
+                )
     return found
 
 
-def _read_output(study: Study, output: Treebank) -> dict[str, Texts]:
-    folder = output.source.folder
-    for damage in output.damage:
-        if damage.hides_words:
-            raise InputError(f"{folder / damage.file}:{damage.line}: {damage.cause}")
-    texts = output.digests["text"].drop_duplicates()
-    match = pd.Index(texts).get_indexer(pd.Index(study.folds.group))
-    if (match < 0).all():
-        raise InputError(
-            f"{folder / output.source.files[0]}: no sentence has the same words as one of the "
-            "treebank's; run the tagger on the treebank's own tokenisation"
-        )
-    rows = np.where(match >= 0, output.starts[texts.index[match]] + study.position - 1, 0)
-    return {
-        layer: np.where(
-            (match >= 0) & output.annotated(layer)[rows], output.texts(layer, rows), None
-        )  # type: ignore[call-overload]
-        for layer in TAG_LAYERS
-        if (output.words[layer] != BLANK).any()
-    }
+def _outputs(corpus: IndexedCorpus) -> dict[str, Treebank]:
+    outputs, names = {}, [path.name for path in corpus.inputs.votes]
+    for path in corpus.inputs.votes:
+        output = read_treebank(find_source(path))
+        folder = output.source.folder
+        for damage in output.damage:
+            if damage.hides_words:
+                raise InputError(f"{folder / damage.file}:{damage.line}: {damage.cause}")
+        if not output.digests["text"].isin(corpus.sentences.treebanks[0].digests["text"]).any():
+            raise InputError(
+                f"{folder / output.source.files[0]}: no sentence has the same words as one of the "
+                "treebank's; run the tagger on the treebank's own tokenisation"
+            )
+        outputs[path.name if names.count(path.name) == 1 else path.as_posix()] = output
+    return outputs

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from treebank_qa.corpus.layers import COLUMNS
+from treebank_qa.corpus.layers import COLUMNS, FORMAT
 from treebank_qa.corpus.treebank import Treebank
 from treebank_qa.hashing import Ints
 
@@ -127,7 +127,7 @@ def damage_findings(treebank: Treebank) -> pd.DataFrame:
         for d in damage
     )
     sent_ids = pd.Series([d.sent_id for d in damage], dtype=object)
-    return rule_findings(treebank, "format", found).assign(sent_id=sent_ids)
+    return rule_findings(treebank, FORMAT, found).assign(sent_id=sent_ids)
 
 
 def rows_of(treebank: Treebank, findings: pd.DataFrame) -> Ints:

@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from treebank_qa.corpus.layers import BLANK, LAYERS, feature_values
+from treebank_qa.corpus.feats import feature_values
+from treebank_qa.corpus.layers import BLANK, LAYERS
 from treebank_qa.corpus.treebank import Treebank
 from treebank_qa.gate.comparison import Comparison
 from treebank_qa.hashing import Ints

@@ -5,7 +5,8 @@ import re
 import numpy as np
 import pandas as pd
 
-from treebank_qa.corpus.layers import BLANK, COLUMNS
+from treebank_qa.corpus.feats import features_of
+from treebank_qa.corpus.layers import COLUMNS
 from treebank_qa.corpus.treebank import Treebank
 from treebank_qa.hashing import Ints
 
@@ -40,7 +41,7 @@ def contents(treebank: Treebank) -> pd.DataFrame:
 
 
 def _misc_names(misc: str) -> list[str]:
-    items = [item.partition("=") for item in misc.split("|") if item != BLANK]
+    items = [item.partition("=") for item in features_of(misc)]
     return [MISC_PREFIX + name if sign else "MISC" for name, sign, _ in items]
 
 

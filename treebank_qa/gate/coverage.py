@@ -19,7 +19,7 @@ class Coverage:
     """Gives numbers into `Change.mass_changes`, or -1."""
 
     def __init__(self, change: Change) -> None:
-        self._change, self._treebank = change, change.comparison.treebank
+        self.change, self._treebank = change, change.comparison.treebank
         words = len(self._treebank.words)
         self.of_values = {column: np.full(words, -1, np.int32) for column in JUDGED_COLUMNS}
         self._loose = {column: np.zeros(words, bool) for column in JUDGED_COLUMNS}
@@ -36,7 +36,7 @@ class Coverage:
     @cached_property
     def _stopped(self) -> dict[str, Ints]:
         """`of_values`, less the changes that pass: what those break is reported by itself."""
-        passes = np.array([*(mass.passes for mass in self._change.mass_changes), True])
+        passes = np.array([*(mass.passes for mass in self.change.mass_changes), True])
         return {
             column: np.where(passes[found], -1, found) for column, found in self.of_values.items()
         }

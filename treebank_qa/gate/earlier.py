@@ -8,8 +8,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from treebank_qa.corpus.blocks import NO_SENTENCE
 from treebank_qa.corpus.discovery import Source, find_sources, is_ud_file, pooled
-from treebank_qa.corpus.reader import NO_SENTENCE, read_treebank
+from treebank_qa.corpus.reader import read_treebank
 from treebank_qa.corpus.treebank import UNREADABLE, Treebank
 from treebank_qa.errors import InputError
 from treebank_qa.gate import git

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from treebank_qa.corpus.layers import LAYERS
+from treebank_qa.corpus.layers import FORMAT, LAYERS
 from treebank_qa.corpus.treebank import Treebank
 from treebank_qa.errors import InputError
 from treebank_qa.finding.table import STATISTICAL, pool, sentences_of, word_findings
@@ -44,7 +44,7 @@ class Excuses:
 
     def _may_be_hidden(self, excuse: Excuse) -> bool:
         """It may be for a sentence that cannot be read at present."""
-        if excuse.get("check") == "format":
+        if excuse.get("check") == FORMAT:
             return False
         forms = (excuse.get("text") or excuse.get("form") or "").split()
         for damage in self.treebank.damage:

@@ -1,24 +1,22 @@
 """The status of each finding: new, known, excused or minor."""
 
-from collections.abc import Callable, Collection
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from treebank_qa.corpus.layers import LAYERS
+from treebank_qa.corpus.layers import FORMAT, LAYERS
 from treebank_qa.corpus.treebank import UNREADABLE, Treebank
 from treebank_qa.finding.table import RULE, sentences_of
 from treebank_qa.gate import known, thresholds
 from treebank_qa.gate.change import Change
 from treebank_qa.gate.changed_values import value_keys
 from treebank_qa.gate.coverage import Coverage
-from treebank_qa.gate.edits import weighed
 from treebank_qa.gate.excusing import Excuses
+from treebank_qa.gate.limits import Limits
 from treebank_qa.hashing import Ints, Mask
-from treebank_qa.scoring.analysis import Analysis
 from treebank_qa.state.excused_changes import ExcusedKeys
 from treebank_qa.state.keys import content_keys, finding_keys, hashed
 from treebank_qa.state.settings import Settings
@@ -31,7 +29,7 @@ HIDING = (UNREADABLE, "merge-conflict")
 
 
 def never_accepted(findings: pd.DataFrame) -> Mask:
-    found = np.array(findings["check"].to_numpy() == "format")
+    found = np.array(findings["check"].to_numpy() == FORMAT)
     found[found] = [kind in HIDING for kind in findings["pattern"].to_numpy()[found]]
     return found
 
@@ -57,17 +55,15 @@ class Gate:
         settings: Settings,
         excuses: Excuses,
         excused: ExcusedKeys,
-        cleared: Collection[tuple[int, str]],
-        analysis: Callable[[], Analysis],
         accepting: bool,
     ) -> None:
         self.treebank, self.change, self.excuses = treebank, change, excuses
-        self._settings, self._cleared, self._analysis = settings, cleared, analysis
-        self._excused, self._accepting = excused, accepting
+        self._settings, self._excused, self._accepting = settings, excused, accepting
         self.fixed_rules = 0
-        # Many checks ask about the same cells.
-        self._limits = cache(self._limits_of)
-        self._cell_reasons: dict[str, NDArray[Any]] | None = None
+
+    @cached_property
+    def coverage(self) -> Coverage | None:
+        return Coverage(self.change) if self.change else None
 
     def judge(
         self,
@@ -75,25 +71,28 @@ class Gate:
         before: pd.DataFrame | None,
         by_models: bool,
         counts_fixes: bool,
+        limits: Limits | None,
     ) -> pd.DataFrame:
         """One check's findings with their `status`, `reason`, and the `key` that a baseline keeps.
 
         Only findings sure enough to fail have a key; the others have -1.
         `before` is `known.named` of its findings on the reference; None if they are unknown.
         A check `by_models` may find other things after any edit, even if they are called rules.
+        Only statistical findings need `limits`.
         """
         findings = findings.reset_index(drop=True)
-        kind, layers, rows, chance = (
+        kind, layers, rows, probability = (
             findings[name].to_numpy() for name in ("kind", "layer", "row", "probability")
         )
         rule = kind == RULE
-        fails, old = rule & (chance >= thresholds.RULE), np.zeros(len(findings), bool)
+        fails, old = rule & (probability >= thresholds.RULE), np.zeros(len(findings), bool)
         reason = self.excuses.reasons(findings)
         for layer in set(layers[~rule]):
             on = ~rule & (layers == layer)
-            limits = self._limits(layer)[rows[on]]
-            fails[on], old[on] = chance[on] >= limits, np.isnan(limits)
-            reason[on] = np.where(pd.isna(reason[on]), self._reasons(layer)[rows[on]], reason[on])
+            assert limits is not None
+            limit = limits.of_layer(layer)[rows[on]]
+            fails[on], old[on] = probability[on] >= limit, np.isnan(limit)
+            reason[on] = _first(reason[on], limits.reasons[layer][rows[on]])
         key = np.full(len(findings), -1)
         key[fails] = finding_keys(self.treebank, findings[fails])
         old[fails] = self._given_before(findings[fails], before, by_models, counts_fixes)
@@ -101,97 +100,19 @@ class Gate:
         status[fails] = NEW
         for layer in set(LAYERS).difference(self._settings.layers):
             status[~rule & (layers == layer)] = MINOR
-        notable = fails | (~rule & (chance >= thresholds.NOTABLE))
+        notable = fails | (~rule & (probability >= thresholds.NOTABLE))
         status[(old | self._accepting) & notable] = KNOWN
         status[pd.notna(reason)] = EXCUSED
         if (new := status == NEW).any():
             reason[new] = self._excused.reasons(excuse_keys(self.treebank, findings[new]))
             status[pd.notna(reason)] = EXCUSED
-        if self.change and (new := status == NEW).any():
-            status[new], reason[new] = self._within_change(self.change, findings[new])
+        if (new := status == NEW).any() and self.coverage:
+            status[new], reason[new] = _within_change(self.coverage, findings[new])
         hiding = never_accepted(findings)
         status[hiding], reason[hiding] = NEW, None
         return findings.assign(
             status=pd.Series(status, dtype=object), reason=pd.Series(reason, dtype=object), key=key
         )
-
-    def _limits_of(self, layer: str) -> NDArray[Any]:
-        """Per word, the probability from which a finding fails; NaN for a value that is old."""
-        limits = np.full(len(self.treebank.words), self._threshold(thresholds.ADDED))
-        if self.change is None:
-            return limits
-        comparison = self.change.comparison
-        if not self.change.is_empty:
-            limits[comparison.unknown(layer)] = self._threshold(thresholds.EDITED)
-            edits = self.edits[self.edits["layer"] == layer]
-            was_blank = comparison.earlier.blank(layer)[comparison.former_row]
-            limits[edits.loc[~was_blank[edits["row"]], "row"]] = np.inf
-            worse = edits["worsening"] >= self._threshold(thresholds.WORSENED)
-            limits[edits.loc[worse & edits["blamed"], "row"]] = 0
-            passes = np.array([*(mass.passes for mass in self.change.mass_changes), False])
-            limits[passes[self.coverage.of_values[layer]] & ~comparison.filled(layer)] = np.inf
-        limits[comparison.old(layer)] = np.nan
-        return limits
-
-    @cached_property
-    def coverage(self) -> Coverage:
-        assert self.change is not None
-        return Coverage(self.change)
-
-    @cached_property
-    def edits(self) -> pd.DataFrame:
-        """The edits that can be set against what stood there, with their `mass` change or -1."""
-        assert self.change is not None
-        comparison, edits = self.change.comparison, self._analysis().edits
-        mass, comparable = np.full(len(edits), -1), np.zeros(len(edits), bool)
-        for layer in edits["layer"].unique():
-            on = (edits["layer"] == layer).to_numpy()
-            rows = edits["row"].to_numpy()[on]
-            mass[on] = self.coverage.of_values[layer][rows]
-            comparable[on] = ~(comparison.filled(layer) | comparison.unknown(layer))[rows]
-        # A slip must not hide behind a mass change in its sentence, nor be blamed for it.
-        parts = comparison.sentence[edits["row"]] * (mass.max(initial=0) + 2) + mass
-        return weighed(edits.assign(mass=mass, part=parts)[comparable])
-
-    def _threshold(self, normal: float) -> float:
-        return thresholds.adjusted(normal, self._settings.strictness)
-
-    def _within_change(
-        self, change: Change, findings: pd.DataFrame
-    ) -> tuple[NDArray[Any], NDArray[Any]]:
-        """The status and reason of findings that are new, given mass changes and their excuses."""
-        comparison, masses = change.comparison, change.mass_changes
-        check, rows = findings["check"].iat[0], findings["row"].to_numpy()
-        rule, layers = findings["kind"].to_numpy() == RULE, findings["layer"].to_numpy()
-        reason, mass = np.full(len(findings), None), np.full(len(findings), -1)
-        by_content = {found.content: found.reason for found in masses}
-        reason[:] = [by_content.get(content) for content in findings["content"]]
-        single = rule & ~findings["content"].isin(by_content).to_numpy()
-        if masses and single.any() and check != "format":
-            mass[single] = self.coverage.of_rules(findings[single])
-        for layer in set(layers[~rule]):
-            on = ~rule & (layers == layer)
-            mass[on] = self.coverage.of_values[layer][rows[on]]
-            reason[on] = change.value_reasons(layer)[rows[on]]
-        mass[np.array([*(found.passes for found in masses), False])[mass]] = -1
-        reason = _first(reason, np.array([*(found.reason for found in masses), None], object)[mass])
-        annotation = comparison.now["annotation"].to_numpy()[comparison.sentence[rows]]
-        reason = _first(reason, change.excused.reasons(np.where(rule, -1, annotation)))
-        status = np.select([pd.notna(reason), mass >= 0], [EXCUSED, MINOR], NEW).astype(object)
-        return status, np.where(status == MINOR, IN_A_MASS_CHANGE, reason)
-
-    def _reasons(self, layer: str) -> NDArray[Any]:
-        """Per word. A cell has one probability, so what excuses it in one check does in all."""
-        if self._cell_reasons is None:
-            reasons = {name: np.full(len(self.treebank.words), None) for name in LAYERS}
-            for row, name in self._cleared:
-                reasons[name][row] = "judged correct in review"
-            for found in self._analysis().found.values() if self.excuses.excuses else ():
-                given = found[["row", "layer"]].assign(reason=self.excuses.reasons(found)).dropna()
-                for row, name, reason in given.to_numpy():
-                    reasons[name][row] = reason
-            self._cell_reasons = reasons
-        return self._cell_reasons[layer]
 
     def _given_before(
         self,
@@ -214,7 +135,7 @@ class Gate:
         untouched = np.append(~touched, False)[sentences]
         repaired = np.append(comparison.repaired_sentences, False)[sentences]
         repaired &= ((rows < 0) | comparison.repaired[rows]) & (
-            findings["check"].to_numpy() != "format"
+            findings["check"].to_numpy() != FORMAT
         )
         if before is None:
             # A check that the reference never saw must not fail sentences that nobody touched.
@@ -224,11 +145,35 @@ class Gate:
             self.fixed_rules += known.count_fixed(comparison, before[gone], sentences[~given])
         # `format` may have gained rules since a baseline was written.
         as_written = np.append(~comparison.rewritten_sentences, False)[sentences]
-        as_written &= (findings["check"].to_numpy() == "format") & (
+        as_written &= (findings["check"].to_numpy() == FORMAT) & (
             findings["pattern"].to_numpy() != "sent-id"
         )
         newer_rule = as_written & comparison.reference.has_digests_only
         return np.asarray(given | repaired | newer_rule | (by_models & untouched))
+
+
+def _within_change(coverage: Coverage, findings: pd.DataFrame) -> tuple[NDArray[Any], NDArray[Any]]:
+    """The status and reason of findings that are new, given mass changes and their excuses."""
+    change = coverage.change
+    comparison, masses = change.comparison, change.mass_changes
+    check, rows = findings["check"].iat[0], findings["row"].to_numpy()
+    rule, layers = findings["kind"].to_numpy() == RULE, findings["layer"].to_numpy()
+    reason, mass = np.full(len(findings), None), np.full(len(findings), -1)
+    by_content = {found.content: found.reason for found in masses}
+    reason[:] = [by_content.get(content) for content in findings["content"]]
+    single = rule & ~findings["content"].isin(by_content).to_numpy()
+    if masses and single.any() and check != FORMAT:
+        mass[single] = coverage.of_rules(findings[single])
+    for layer in set(layers[~rule]):
+        on = ~rule & (layers == layer)
+        mass[on] = coverage.of_values[layer][rows[on]]
+        reason[on] = change.value_reasons(layer)[rows[on]]
+    mass[np.array([*(found.passes for found in masses), False])[mass]] = -1
+    reason = _first(reason, np.array([*(found.reason for found in masses), None], object)[mass])
+    annotation = comparison.now["annotation"].to_numpy()[comparison.sentence[rows]]
+    reason = _first(reason, change.excused.reasons(np.where(rule, -1, annotation)))
+    status = np.select([pd.notna(reason), mass >= 0], [EXCUSED, MINOR], NEW).astype(object)
+    return status, np.where(status == MINOR, IN_A_MASS_CHANGE, reason)
 
 
 def _first(reasons: NDArray[Any], others: NDArray[Any]) -> NDArray[Any]:

@@ -9,6 +9,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from treebank_qa.corpus.feats import features_of
 from treebank_qa.corpus.layers import BLANK
 from treebank_qa.corpus.treebank import Treebank
 from treebank_qa.gate.comparison import Comparison
@@ -64,11 +65,11 @@ def _uses(treebank: Treebank) -> "pd.Series[int]":
     found = [
         (upos, feature, count)
         for (upos, feats), count in zip(bundles.index.tolist(), bundles.tolist(), strict=True)
-        for feature in feats.split("|")
-        if BLANK not in (upos, feature)
+        for feature in features_of(feats)
+        if upos != BLANK
     ]
     relations = treebank.words["deprel"].value_counts()
-    found += [(BLANK, deprel, count) for deprel, count in relations.items()]
+    found += [(BLANK, str(deprel), count) for deprel, count in relations.items()]
     return (
         pd.DataFrame(found, columns=["upos", "label", "uses"])
         .groupby(["upos", "label"])["uses"]

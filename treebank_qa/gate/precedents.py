@@ -7,7 +7,8 @@ from os.path import commonprefix
 import numpy as np
 import pandas as pd
 
-from treebank_qa.corpus.layers import BLANK, feature_values
+from treebank_qa.corpus.feats import feature_values
+from treebank_qa.corpus.layers import BLANK
 from treebank_qa.corpus.treebank import Treebank
 from treebank_qa.gate.comparison import Comparison
 from treebank_qa.hashing import Floats, Ints, Keys, Mask, combined_hash, hash_texts

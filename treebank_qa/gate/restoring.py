@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from treebank_qa.corpus.alignment import Text, align_words
-from treebank_qa.corpus.layers import BLANK, COLUMNS
+from treebank_qa.corpus.layers import BLANK, COLUMNS, TAGSET_LAYERS
 from treebank_qa.corpus.treebank import Treebank
 from treebank_qa.gate.reference import UNKNOWN, Reference
 from treebank_qa.gate.version_1 import stand_in_words, unknown_values, vouched_values
@@ -91,7 +91,7 @@ def _treebank(
     cells: dict[str, Any] = {"head": codes["head"].to_numpy(np.int32)}
     cells["id"] = (np.arange(len(codes)) - starts[sentence] + 1).astype(np.int32)
     kinds, numbers = pd.factorize(codes["analysis"])
-    for column in ("upos", "xpos", "feats", "deprel"):
+    for column in TAGSET_LAYERS:
         labels = np.array([getattr(analyses[number], column) for number in numbers], object)
         cells[column] = _categorical(labels).take(kinds)
     for column in ("form", "lemma", "deps", "misc"):

@@ -7,12 +7,14 @@ import numpy as np
 import pandas as pd
 
 from treebank_qa.finding.table import RULE
+from treebank_qa.finding.wording import percent
 from treebank_qa.gate import thresholds
 from treebank_qa.gate.change import Change
 from treebank_qa.gate.changed_values import changed_values
 from treebank_qa.gate.describing import spell
 from treebank_qa.gate.edits import weighed
-from treebank_qa.gate.gate import EXCUSED, NEW, Gate
+from treebank_qa.gate.gate import EXCUSED, NEW
+from treebank_qa.gate.limits import Limits
 from treebank_qa.gate.mass_change import Example, MassChange, example_at
 from treebank_qa.scoring.analysis import NO_EDITS, Analysis
 
@@ -43,12 +45,12 @@ class Rulings:
     fixed_words: int = 0
 
 
-def rulings(
-    gate: Gate, change: Change, findings: pd.DataFrame, analysis: Analysis | None
-) -> Rulings:
+def rulings(change: Change, findings: pd.DataFrame, limits: Limits | None) -> Rulings:
+    """Without `limits`, the models did not run."""
     if change.is_empty:
         return Rulings()
-    edits = gate.edits if analysis else weighed(NO_EDITS.assign(mass=0, part=0))
+    analysis = limits.analysis if limits else None
+    edits = limits.edits if limits else weighed(NO_EDITS.assign(mass=0, part=0))
     edits = edits.assign(fixed=_are_fixes(change, edits, findings))
     fixed_words = edits.loc[edits["fixed"], "row"].nunique()
     values = change.loose_values
@@ -127,11 +129,5 @@ def _on_value(
     return Ruling("fixed" if edit is not None and edit["fixed"] else "passes", what, why, place)
 
 
-def _percent(chance: float) -> str:
-    return (
-        "unknown"
-        if np.isnan(chance)
-        else "under 1%"
-        if chance < 0.01
-        else f"{min(chance, 0.99):.0%}"
-    )
+def _percent(probability: float) -> str:
+    return "unknown" if np.isnan(probability) else percent(min(probability, 0.99))

@@ -10,7 +10,8 @@ import pandas as pd
 from rapidfuzz.distance import OSA
 
 from treebank_qa.corpus import inventory
-from treebank_qa.corpus.layers import BLANK, feature_values
+from treebank_qa.corpus.feats import feature_values
+from treebank_qa.corpus.layers import BLANK, TAGSET_LAYERS
 from treebank_qa.corpus.treebank import Treebank
 from treebank_qa.finding.table import Finding
 from treebank_qa.gate.comparison import Comparison
@@ -92,7 +93,7 @@ def misspellings(comparison: Comparison, earlier: Labels) -> Iterator[Finding]:
     """A finding for each word with a label that is new, and near one that the reference has."""
     treebank = comparison.treebank
     rows = np.flatnonzero(comparison.rewritten_sentences[comparison.sentence])
-    for column in ("upos", "xpos", "feats", "deprel", "misc"):
+    for column in (*TAGSET_LAYERS, "misc"):
         cells = treebank.texts(column, rows)
         new = {label for cell in set(cells) for label in labels_in(column, cell)}
         for kind, label in sorted(new):

@@ -10,7 +10,7 @@ from math import sqrt
 import numpy as np
 import pandas as pd
 
-from treebank_qa.corpus.layers import BLANK, TAG_LAYERS
+from treebank_qa.corpus.layers import BLANK, TAGSET_LAYERS
 from treebank_qa.gate import thresholds
 from treebank_qa.gate.comparison import Comparison
 from treebank_qa.gate.describing import describe, describe_scattered, spell
@@ -35,7 +35,6 @@ _STANDARD_ERRORS = 2.5
 _MAY_LEAVE_NO_REST = 100
 """So many changed words may be all of their kinds, and then they must speak for each other."""
 _TOO_MANY_TO_LIST = 1_000
-_LABELLED = (*TAG_LAYERS, "deprel")
 
 
 class Sweeps:
@@ -99,7 +98,7 @@ class Sweeps:
         """Says which feature or label the change all but merges away, if it does."""
         if vanished := sorted(self._vanished.intersection(values["feature"])):
             return f"no word has {vanished[0]} any more"
-        labelled = values[values["column"].isin(_LABELLED)]
+        labelled = values[values["column"].isin(TAGSET_LAYERS)]
         for (feature, old), uses in labelled.groupby(["feature", "old"], sort=False):
             name, left = spell(str(feature), str(old)), uses["kept"].iat[0]
             coarser = uses["new"].isin([BLANK, str(old).partition(":")[0]]).any()
@@ -180,7 +179,7 @@ def _why_harmless(values: pd.DataFrame) -> str:
 def _is_clean_up(values: pd.DataFrame, blanked: bool) -> bool:
     """The new value is the usual one for such words, and they were unusual for the old one."""
     mean = values[["old_share", "new_share", "old_in_rest", "new_in_rest"]].mean()
-    labelled = values[values["column"].isin(_LABELLED) & (values["kept"] > 0)]
+    labelled = values[values["column"].isin(TAGSET_LAYERS) & (values["kept"] > 0)]
     if labelled["old_in_rest"].mean() > _UNUSUAL * labelled["usual_in_rest"].mean():
         return False
     # Most words lack most features and are in lower case, so that says little.

@@ -5,7 +5,7 @@ from base64 import b64encode
 import numpy as np
 import pandas as pd
 
-from treebank_qa.corpus.layers import BLANK, LAYERS
+from treebank_qa.corpus.layers import BLANK, STORED_LAYERS
 from treebank_qa.corpus.treebank import Treebank
 from treebank_qa.gate.word_codes import encode_words
 from treebank_qa.hashing import Ints, Mask, combined_hash
@@ -33,7 +33,7 @@ def unknown_values(
     """By column, the words of the sentences in which it changed somewhere."""
     paired = (former >= 0) & (before["words"].to_numpy()[former] == "")
     changed = {"form": before["text"].to_numpy()[former] != now["text"].to_numpy()}
-    for layer in LAYERS:
+    for layer in STORED_LAYERS:
         changed[layer] = keys.layer_marks(before, layer)[former] != keys.layer_marks(now, layer)
     sentence = treebank.numbers("sentence")
     return {column: (paired & differs)[sentence] for column, differs in changed.items()}
@@ -53,7 +53,7 @@ def vouched_values(before: pd.DataFrame, former: Ints, treebank: Treebank) -> di
     if suspects.empty:
         return {}
     sentence, vouched = former[treebank.numbers("sentence")], {}
-    for layer in LAYERS:
+    for layer in STORED_LAYERS:
         own = suspects[suspects["letter"] == layer[0]]
         then = combined_hash(own["sentence"].to_numpy(), own["word"].to_numpy())
         vouched[layer] = pd.Index(combined_hash(sentence, treebank.numbers("id"))).isin(then)

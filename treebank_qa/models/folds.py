@@ -12,10 +12,14 @@ FOLDS = 8
 
 @dataclass(frozen=True, eq=False)
 class Folds:
-    """Cases in groups that stand together. No model or count judges a case by its own group."""
+    """No model or count judges a case by its own group. In training, a group stands together.
+
+    Counts leave a group out by subtracting its training cases. So new cases must come with the
+    training cases of their groups.
+    """
 
     group: Keys
-    teaches: Mask
+    training: Mask
     """False for cases that are judged but not learnt from."""
 
     @cached_property
@@ -23,7 +27,7 @@ class Folds:
         return (self.group % np.uint64(FOLDS)).astype(np.int32)
 
     def of(self, cases: Ints) -> "Folds":
-        return Folds(self.group[cases], self.teaches[cases])
+        return Folds(self.group[cases], self.training[cases])
 
     def where(self, usable: Mask) -> "Folds":
-        return Folds(self.group, self.teaches & usable)
+        return Folds(self.group, self.training & usable)

@@ -1,93 +1,110 @@
 """A trigram hidden Markov tagger, out of fold."""
 
+from typing import NamedTuple, Self
+
 import numpy as np
 
 from treebank_qa.hashing import Floats, Ints
-from treebank_qa.models.compiling import compiled
+from treebank_qa.models.compiling import compiled, inlined
 from treebank_qa.models.folds import FOLDS, Folds
-from treebank_qa.models.lexicon import Lexicon
+from treebank_qa.models.key_index import KeyIndex, find_slot, index_keys
+from treebank_qa.models.lexicon import Entries
+from treebank_qa.models.store import Model
 
 _SMOOTHING = 12.0
+# One table holds all the counts. The first digit of a key tells what it counts.
+_AFTER_ONE, _PAIRS, _AFTER_TWO, _TRIPLES = range(4)
 
 
-def tag_with_hmm(lexicon: Lexicon, tags: Ints, folds: Folds, sentence_bounds: Ints) -> Ints:
-    """The likeliest tag sequence of each sentence."""
-    candidates = lexicon.candidates
-    edge = int(max(tags.max(), candidates.options.max())) + 1
-    base = edge + 1
-    lengths = np.diff(sentence_bounds)
-    # Two edge tags before each sentence, and the next sentence's first one after it.
-    places = np.arange(len(tags)) + 2 * np.repeat(np.arange(1, len(lengths) + 1), lengths)
-    padded = np.full(places[-1] + 2, edge, np.int64)
-    padded[places] = tags
-    owners = np.append(np.arange(len(tags)), sentence_bounds[1:] - 1)
-    teaching = folds.teaches[owners]
-    ends = np.append(places, places[sentence_bounds[1:] - 1] + 1)[teaching]
-    fold = folds.fold[owners][teaching]
+class Tagged(NamedTuple):
+    entries: Entries
+    tags: Ints
+    folds: Folds
+    sentence_bounds: Ints
 
-    def outside_fold(codes: Ints, size: int) -> Ints:
-        inside = np.bincount(codes * FOLDS + fold, minlength=size * FOLDS).reshape(size, FOLDS)
-        return np.asarray(inside.sum(axis=1, keepdims=True) - inside)
 
-    def ngrams(keys: Ints) -> tuple[Ints, Ints]:
-        distinct, codes = np.unique(keys, return_inverse=True)
-        return distinct, outside_fold(codes, len(distinct))
+class _Transitions(NamedTuple):
+    """Each row has a column per fold. The last tag is the sentence's edge."""
 
-    first, second, third = padded[ends - 2], padded[ends - 1], padded[ends]
-    unigrams = outside_fold(third, base) + 0.5
-    priors = unigrams / unigrams.sum(axis=0)
-    # By Bayes' rule, P(word | tag) is proportional to P(tag | word) / P(tag).
-    emissions = lexicon.chances / priors[candidates.options, candidates.spread(folds.fold)]
-    # One sorted table holds all the counts; the first digit of a key tells its kind.
-    tables = [
-        ngrams(kind * base**3 + keys)
-        for kind, keys in enumerate(
-            [
-                second,
-                second * base + third,
-                first * base + second,
-                (first * base + second) * base + third,
-            ]
+    priors: Floats
+    ngrams: KeyIndex
+    counts: Ints
+    """Row 0 is for the keys that the index lacks."""
+
+
+class _Lattice(NamedTuple):
+    sentence_bounds: Ints
+    bounds: Ints
+    tags: Ints
+    emissions: Floats
+    fold: Ints
+
+
+class HiddenMarkovTagger(Model[Tagged, Ints]):
+    """Predicts the likeliest tag sequence of each sentence."""
+
+    def fit(self, data: Tagged) -> Self:
+        tags, folds, last_words = data.tags, data.folds, data.sentence_bounds[1:] - 1
+        edge = int(max(tags.max(), data.entries.candidates.options.max())) + 1
+        base, lengths = edge + 1, np.diff(data.sentence_bounds)
+        # Two edge tags before each sentence, and the next sentence's first one after it.
+        places = np.arange(len(tags)) + 2 * np.repeat(np.arange(1, len(lengths) + 1), lengths)
+        padded = np.full(places[-1] + 2, edge, np.int64)
+        padded[places] = tags
+        owners = np.append(np.arange(len(tags)), last_words)
+        ends = np.append(places, places[last_words] + 1)[folds.training[owners]]
+        fold = folds.fold[owners][folds.training[owners]]
+        first, second, third = padded[ends - 2], padded[ends - 1], padded[ends]
+        ngrams = {
+            _AFTER_ONE: second,
+            _PAIRS: second * base + third,
+            _AFTER_TWO: first * base + second,
+            _TRIPLES: (first * base + second) * base + third,
+        }
+        keys = np.concatenate([kind * base**3 + ngram for kind, ngram in ngrams.items()])
+        index, numbers = index_keys(keys.view(np.uint64))
+        counts = _outside_fold(numbers + 1, np.tile(fold, len(ngrams)), len(index.keys) + 1)
+        unigrams = _outside_fold(third, fold, base) + 0.5
+        self._transitions = _Transitions(unigrams / unigrams.sum(axis=0), index, counts)
+        return self
+
+    def predict(self, data: Tagged) -> Ints:
+        candidates, priors = data.entries.candidates, self._transitions.priors
+        # Only a dictionary can offer a tag that training did not meet. It counts as the edge.
+        tags = np.minimum(candidates.options, len(priors) - 1)
+        # By Bayes' rule, P(word | tag) is proportional to P(tag | word) / P(tag).
+        emissions = data.entries.probabilities / priors[tags, candidates.spread(data.folds.fold)]
+        lattice = _Lattice(
+            data.sentence_bounds, candidates.bounds, tags, emissions, data.folds.fold
         )
-    ]
-    keys, counts = map(np.concatenate, zip(*tables, strict=True))
-    widest, longest = int(candidates.lengths.max()), int(lengths.max())
-    chosen = np.zeros(len(tags), np.int32)
-    _viterbi(
-        *(sentence_bounds, candidates.bounds, candidates.options, emissions, folds.fold),
-        *(priors, keys, counts, np.zeros((2, widest, widest))),
-        *(np.zeros((longest + 1, widest, widest), np.int16), chosen),
-    )
-    return chosen
+        widest, longest = int(candidates.lengths.max()), int(np.diff(data.sentence_bounds).max())
+        best, back = (
+            np.zeros((2, widest, widest)),
+            np.zeros((longest + 1, widest, widest), np.int16),
+        )
+        places = np.zeros(len(data.tags), np.int64)
+        _viterbi(lattice, self._transitions, best, back, places)
+        return np.asarray(candidates.options[places])
 
 
-@compiled
-def _count(keys: Ints, counts: Ints, key: int, fold: int) -> int:
-    low, high = 0, len(keys)
-    while low < high:
-        middle = (low + high) >> 1
-        if keys[middle] < key:
-            low = middle + 1
-        else:
-            high = middle
-    return int(counts[low, fold]) if low < len(keys) and keys[low] == key else 0
+def _outside_fold(codes: Ints, fold: Ints, size: int) -> Ints:
+    inside = np.bincount(codes * FOLDS + fold, minlength=size * FOLDS).reshape(size, FOLDS)
+    return np.asarray(inside.sum(axis=1, keepdims=True) - inside)
+
+
+@inlined
+def _count(transitions: _Transitions, key: int, fold: int) -> int:
+    row = transitions.ngrams.slots[find_slot(transitions.ngrams, np.uint64(key))]
+    return transitions.counts[row, fold]  # type: ignore[no-any-return]
 
 
 @compiled
 def _viterbi(
-    sentence_bounds: Ints,
-    bounds: Ints,
-    options: Ints,
-    emissions: Floats,
-    folds: Ints,
-    priors: Floats,
-    keys: Ints,
-    counts: Ints,
-    best: Floats,
-    back: Ints,
-    chosen: Ints,
+    lattice: _Lattice, transitions: _Transitions, best: Floats, back: Ints, chosen: Ints
 ) -> None:
-    base = len(priors)
+    """`a`, `b` and `c` number the candidates of three words in a row."""
+    sentence_bounds, bounds, tags, emissions, folds = lattice
+    base = len(transitions.priors)
     edge, kind = base - 1, base * base * base
     for sentence in range(len(sentence_bounds) - 1):
         start, end = sentence_bounds[sentence], sentence_bounds[sentence + 1]
@@ -97,21 +114,24 @@ def _viterbi(
             thirds = bounds[word + 1] - bounds[word] if word < end else 1
             now, then, highest = word & 1, ~word & 1, -1.0
             for b in range(seconds):
-                second = options[bounds[word - 1] + b] if word > start else edge
-                after_one = _count(keys, counts, second + 0 * kind, fold) + _SMOOTHING
+                second = tags[bounds[word - 1] + b] if word > start else edge
+                after_one = _count(transitions, _AFTER_ONE * kind + second, fold) + _SMOOTHING
                 for c in range(thirds):
-                    third = options[bounds[word] + c] if word < end else edge
+                    third = tags[bounds[word] + c] if word < end else edge
                     pair = second * base + third
-                    pairs = _count(keys, counts, kind + pair, fold)
-                    bigram = (pairs + _SMOOTHING * priors[third, fold]) / after_one
+                    pairs = _count(transitions, _PAIRS * kind + pair, fold)
+                    bigram = (pairs + _SMOOTHING * transitions.priors[third, fold]) / after_one
                     top = -1.0
                     for a in range(firsts):
-                        first = options[bounds[word - 2] + a] if word > start + 1 else edge
-                        after_two = _count(keys, counts, 2 * kind + first * base + second, fold)
+                        first = tags[bounds[word - 2] + a] if word > start + 1 else edge
+                        after_two = _count(
+                            transitions, _AFTER_TWO * kind + first * base + second, fold
+                        )
                         triples = 0
                         if after_two and pairs:
-                            key = 3 * kind + first * base * base + pair
-                            triples = _count(keys, counts, key, fold)
+                            triples = _count(
+                                transitions, _TRIPLES * kind + first * base * base + pair, fold
+                            )
                         trigram = (triples + _SMOOTHING * bigram) / (after_two + _SMOOTHING)
                         path = best[now, a, b] * trigram
                         if path > top:
@@ -123,5 +143,5 @@ def _viterbi(
             firsts, seconds, scale = seconds, thirds, highest
         following = 0
         for word in range(end - 1, start - 1, -1):
-            chosen[word] = options[bounds[word] + winner]
+            chosen[word] = bounds[word] + winner
             winner, following = back[word + 1 - start, winner, following], winner

@@ -1,11 +1,12 @@
 """Rules that turn a form into its lemma, and spellings that are one slip apart."""
 
 from collections.abc import Sequence
+from typing import NamedTuple, Self
 
 import numpy as np
-import pandas as pd
 
 from treebank_qa.hashing import Ints
+from treebank_qa.models.store import Model
 
 UNCHANGED = "\t\t\t"
 _SLIPS_FROM, _SLIPS_UP_TO = 5, 30
@@ -45,18 +46,32 @@ def apply_rule(rule: str, form: str) -> str:
     return new_start + form[len(start) : len(form) - len(end)] + new_end
 
 
-def commonest_neighbours(spellings: Sequence[str], kinds: Ints, uses: Ints) -> Ints:
-    """For each spelling, a more used one of its kind that is a letter apart inside, or -1."""
-    owners, shortened = [], []
-    for number, text in enumerate(spellings):
-        if _SLIPS_FROM <= len(text) <= _SLIPS_UP_TO and text.isalpha():
-            shortened += [text, *[text[:at] + text[at + 1 :] for at in range(1, len(text) - 1)]]
-            owners += [number] * (len(text) - 1)
-    owner = np.array(owners, int)
-    meeting = pd.factorize(pd.factorize(np.array(shortened, object))[0] << 32 | kinds[owner])[0]
-    standing = uses.astype(np.int64) << 32 | np.arange(len(uses))
-    best_there = np.zeros(len(owner), np.int64)
-    np.maximum.at(best_there, meeting, standing[owner])
-    best = np.zeros(len(uses), np.int64)
-    np.maximum.at(best, owner, best_there[meeting])
-    return np.where(best >> 32 > uses, best & 0xFFFFFFFF, -1)
+class Spellings(NamedTuple):
+    texts: Sequence[str]
+    kinds: Ints
+    uses: Ints
+
+
+class NearSpellings(Model[Spellings, Ints]):
+    """Predicts the uses of the commonest spelling of one kind that is a letter apart inside."""
+
+    def fit(self, data: Spellings) -> Self:
+        self._uses: dict[tuple[str, int], int] = {}
+        for number in np.argsort(data.uses).tolist():
+            kind, uses = data.kinds.item(number), data.uses.item(number)
+            self._uses.update(((short, kind), uses) for short in _shortened(data.texts[number]))
+        return self
+
+    def predict(self, data: Spellings) -> Ints:
+        found = [
+            max([0, *(self._uses.get((short, kind), 0) for short in _shortened(text))])
+            for text, kind in zip(data.texts, data.kinds.tolist(), strict=True)
+        ]
+        return np.array(found, int)
+
+
+def _shortened(text: str) -> list[str]:
+    """Two spellings are a letter apart if they meet in one of these."""
+    if not (_SLIPS_FROM <= len(text) <= _SLIPS_UP_TO and text.isalpha()):
+        return []
+    return [text, *[text[:at] + text[at + 1 :] for at in range(1, len(text) - 1)]]

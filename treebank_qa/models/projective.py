@@ -1,4 +1,4 @@
-"""Chances of arcs given that they form a projective tree (inside-outside on Eisner's spans)."""
+"""Probabilities of arcs within a projective tree (inside-outside on Eisner's spans)."""
 
 import numpy as np
 
@@ -7,13 +7,13 @@ from treebank_qa.models.candidates import Candidates
 from treebank_qa.models.compiling import compiled
 
 LONGEST = 150
-"""The cost is cubic, so a longer sentence keeps the chances that it has."""
+"""The cost is cubic, so a longer sentence keeps the probabilities that it has."""
 _UNLISTED = 1e-6
 
 
-def within_tree(heads: Candidates, chances: Floats, sentence_bounds: Ints) -> Floats:
+def within_tree(heads: Candidates, probabilities: Floats, sentence_bounds: Ints) -> Floats:
     """Each word chooses a head word, or itself for being the one root."""
-    result = chances.copy()
+    result = probabilities.copy()
     _marginals(
         sentence_bounds, heads.bounds, heads.options, np.zeros((5, LONGEST, LONGEST)), result
     )
@@ -22,7 +22,7 @@ def within_tree(heads: Candidates, chances: Floats, sentence_bounds: Ints) -> Fl
 
 @compiled
 def _marginals(
-    sentence_bounds: Ints, bounds: Ints, options: Ints, tables: Floats, chances: Floats
+    sentence_bounds: Ints, bounds: Ints, options: Ints, tables: Floats, probabilities: Floats
 ) -> None:
     # Indexed by [head, far end]. `linked` spans end in the head's dependent, `closed` ones in
     # the edge of its subtree. The `around` tables hold the weight of everything else.
@@ -38,7 +38,7 @@ def _marginals(
                 arc[head, word] = _UNLISTED
                 around_linked[head, word] = around_closed[head, word] = 0
             for k in range(bounds[start + word], bounds[start + word + 1]):
-                arc[options[k] - start, word] += chances[k]
+                arc[options[k] - start, word] += probabilities[k]
             closed[word, word] = 1
         for width in range(1, size):
             for left in range(size - width):
@@ -75,4 +75,4 @@ def _marginals(
         for word in range(size):
             for k in range(bounds[start + word], bounds[start + word + 1]):
                 head = options[k] - start
-                chances[k] = linked[head, word] * around_linked[head, word] / total
+                probabilities[k] = linked[head, word] * around_linked[head, word] / total

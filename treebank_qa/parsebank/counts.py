@@ -22,7 +22,7 @@ from treebank_qa.parsebank.files import (
     parsebank_files,
     plan_jobs,
 )
-from treebank_qa.parsebank.scan import NEEDED_COLUMNS, scan
+from treebank_qa.parsebank.trees import NEEDED_COLUMNS, sound_trees
 from treebank_qa.progress import Progress
 
 TALLY = np.dtype(
@@ -142,7 +142,7 @@ def _count_piece(wanted: "pd.Index[int]", piece: Piece) -> Iterator[ParsebankCou
             if missing := [name.upper() for name in NEEDED_COLUMNS if name not in columns]:
                 raise InputError(f"{piece.path}:1: global.columns lacks {', '.join(missing)}")
             for text in chunks(stream, piece):
-                lemma, deprel, governors, first, damaged = scan(text, columns)
+                lemma, deprel, governors, first, damaged = sound_trees(text, columns)
                 rows, tally = _arcs(lemma.keys, deprel.keys, governors, first)
                 hits = np.flatnonzero(wanted.get_indexer(pd.Index(tally["group"])) >= 0)
                 used = np.bincount(deprel.codes[rows[hits]]).nonzero()[0]

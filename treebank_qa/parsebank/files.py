@@ -9,8 +9,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import IO, NamedTuple
 
-from treebank_qa.corpus.blocks import columns_of
 from treebank_qa.corpus.discovery import SUFFIXES, Source, is_conllu
+from treebank_qa.corpus.lines import columns_of
 from treebank_qa.errors import InputError
 
 CHUNK_BYTES = 2 * 2**20

@@ -1,6 +1,7 @@
 """The hooks around each check, in the process that runs it."""
 
 import gc
+import pickle
 import sys
 from collections.abc import Generator, Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -13,24 +14,27 @@ import pytest
 from _pytest.runner import runtestprotocol
 
 from treebank_qa.cluster import Ahead, Workers, connect
+from treebank_qa.engine.checks import Subject
 from treebank_qa.engine.crashes import describe_crash
 from treebank_qa.engine.outcome import CheckResult, CheckState
+from treebank_qa.engine.own_checks import OwnResults
 from treebank_qa.engine.plan import Plan
-from treebank_qa.engine.run import Run
+from treebank_qa.engine.run import Handed, Run
 from treebank_qa.engine.states import Analysed, State, read_and_analyse, since_of
-from treebank_qa.errors import InputError, NotApplicable
+from treebank_qa.errors import InputError, NotApplicable, Unmet
+from treebank_qa.finding.handed import ExpectNone
 from treebank_qa.finding.table import NO_FINDINGS
 from treebank_qa.gate.gate import NEW
 from treebank_qa.plugin import handover
 from treebank_qa.plugin.collection import TreebankNode, check_doc, check_name, treebank_of
-from treebank_qa.plugin.handed import ExpectNone
 from treebank_qa.plugin.progress import progress_for
 from treebank_qa.plugin.publishing import publish, publish_unchecked
+from treebank_qa.printing import plain_lines
 from treebank_qa.reporting.brief import Brief
 from treebank_qa.reporting.check_rates import tally
 from treebank_qa.reporting.failure import failure_text
 from treebank_qa.reporting.junit import rate_properties
-from treebank_qa.reporting.text import plain_lines
+from treebank_qa.state.settings import require_known_checks
 
 CHECKING = pytest.StashKey["Checking"]()
 BRIEFS = pytest.StashKey[dict[str, Brief]]()
@@ -42,13 +46,13 @@ class Turn:
     """One call of a check: on the treebank, or on its earlier state to learn what is not new."""
 
     run: Run
-    state: State
+    subject: Subject
     handed: ExpectNone
     found_earlier: pd.DataFrame | None = None
 
     @property
     def on_earlier(self) -> bool:
-        return self.state is not self.run.present
+        return self.subject.state is not self.run.present
 
 
 @dataclass
@@ -60,6 +64,7 @@ class _Open:
     run: Run | None = None
     problem: str = "the run stopped before it was read"
     results: dict[str, CheckResult] = field(default_factory=dict)
+    handed: dict[str, Handed] = field(default_factory=dict)
     refused: bool = False
 
     @contextmanager
@@ -74,8 +79,9 @@ class _Open:
 
 
 class Checking:
-    def __init__(self, plan: Plan, config: pytest.Config) -> None:
-        self._plan, self._config = plan, config
+    def __init__(self, plan: Plan, config: pytest.Config, answer: Path | None) -> None:
+        """With `answer`, what the own checks found goes there, for `run_own_checks`."""
+        self._plan, self._config, self._answer = plan, config, answer
         self.progress = progress_for(config)
         self.turn: Turn | None = None
         self._open: _Open | None = None
@@ -88,7 +94,7 @@ class Checking:
 
     def workers(self) -> Workers:
         if self._workers is None:
-            self._workers = connect(self._config.option.treebank_scheduler)
+            self._workers = connect(self._plan.options.scheduler)
             self._config.add_cleanup(self._workers.close)
         return self._workers
 
@@ -96,10 +102,10 @@ class Checking:
         self._modelled = dict.fromkeys(
             node
             for item in session.items
-            if (node := treebank_of(item)) and "analysis" in getattr(item, "fixturenames", ())
+            if (node := treebank_of(item)) and _needs_models(item)
             if not node.target.problem and not item.get_closest_marker("skip")
         )
-        if self._config.option.treebank_scheduler and not self._config.option.collectonly:
+        if self._plan.options.scheduler and not self._config.option.collectonly:
             try:
                 workers = self.workers()
             except InputError as error:
@@ -136,8 +142,10 @@ class Checking:
                 raise InputError(handover.DIED)
             if node.target.problem:
                 raise InputError(node.target.problem)
-            node.require_known_checks()
-            opened.run = Run(self._plan, node.target, opened.lifetime, self.progress, fetch)
+            require_known_checks(node.target.source, node.target.settings, node.existing)
+            opened.run = Run(
+                self._plan, node.target, opened.lifetime, self.progress, self.workers, fetch
+            )
         if opened.run and modelled:
             # Now, so that the bar does not break the line of dots. The checks report a failure.
             with suppress(Exception):
@@ -145,14 +153,17 @@ class Checking:
         return opened
 
     def _take_turn(self, item: pytest.Item, run: Run, state: State) -> Turn:
-        self.turn = Turn(run, state, ExpectNone(state.treebank, check_name(item), check_doc(item)))
+        self.turn = Turn(
+            run, run.subject(state), ExpectNone(state.treebank, check_name(item), check_doc(item))
+        )
         return self.turn
 
     def _find_in_earlier(self, item: pytest.Item, run: Run) -> pd.DataFrame | None:
         """The whole item runs, so that a maintainer's fixtures see the earlier state too."""
-        if run.earlier is None or _by_models(item) or run.is_about_the_change(check_name(item)):
+        if not (earlier := run.earlier_for(check_name(item), _by_models(item))):
             return None
-        turn = self._take_turn(item, run, run.earlier)
+        turn = self._take_turn(item, run, earlier)
+        # Pytest has no public way to run an item without reporting it.
         reports = runtestprotocol(item, log=False, nextitem=item.parent)  # type: ignore[arg-type]
         return (
             None
@@ -174,25 +185,36 @@ class Checking:
         if (turn := self.turn) is None or turn.on_earlier:
             return
         run, name = turn.run, check_name(item)
-        judged = run.judge(name, turn.handed.table(), turn.found_earlier, _by_models(item))
+        judged = self._judge(item, turn.handed.table(), turn.found_earlier)
         rates = run.present.analysed.rates if run.present.analysed else {}
-        own = tally(name, judged, rates, len(turn.state.treebank.words))
+        own = tally(name, judged, rates, len(turn.subject.state.treebank.words))
         item.user_properties += rate_properties(own)
         if (judged["status"] == NEW).any():
             self._record(item, "failed")
             pytest.fail(failure_text(run.site, judged), pytrace=False)
 
+    def _judge(
+        self, item: pytest.Item, found: pd.DataFrame, earlier: pd.DataFrame | None
+    ) -> pd.DataFrame:
+        assert self._open is not None and self._open.run is not None  # noqa: PT018
+        handed = Handed(found, earlier, _by_models(item))
+        if self._answer:
+            self._open.handed[check_name(item)] = handed
+        return self._open.run.judge(check_name(item), handed)
+
     def _telling(self, item: pytest.Item) -> Generator[None]:
         """Turns the exceptions that are no crash into pytest's outcomes."""
         try:
             yield
+        except Unmet as error:
+            raise pytest.fail.Exception(plain_lines(str(error)), pytrace=False) from None
         except (NotApplicable, InputError) as error:
             if self.turn is None or self._open is None:
                 raise
             counts = not self.turn.on_earlier
             if isinstance(error, NotApplicable):
                 if counts:
-                    self.turn.run.judge(check_name(item), NO_FINDINGS, None, _by_models(item))
+                    self._judge(item, NO_FINDINGS, None)
                 pytest.skip(plain_lines(str(error)))
             if counts:
                 self._open.refused = True
@@ -235,7 +257,15 @@ class Checking:
         opened, self._open, self.turn = self._open, None, None
         target, brief = opened.node.target, None
         with opened.lifetime, opened.keeping_problems():
-            if opened.run:
+            if opened.run and self._answer and not stopped:
+                own = OwnResults(
+                    list(opened.results.values()),
+                    opened.handed,
+                    opened.run.notes,
+                    opened.node.existing,
+                )
+                self._answer.write_bytes(pickle.dumps(own))
+            elif opened.run:
                 brief = publish(opened.run, list(opened.results.values()), opened.node, stopped)
         brief = brief or publish_unchecked(self._plan, target, opened.problem)
         brief = self._config.stash[BRIEFS][target.label] = replace(
@@ -253,6 +283,11 @@ class Checking:
     def pytest_sessionfinish(self) -> None:
         if self._open:
             self._finish(stopped=True)
+
+
+def _needs_models(item: pytest.Item) -> bool:
+    is_built_in = item.get_closest_marker("own") is None
+    return "analysis" in getattr(item, "fixturenames", ()) or (is_built_in and _by_models(item))
 
 
 def _by_models(item: pytest.Item) -> bool:

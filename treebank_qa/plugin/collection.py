@@ -12,13 +12,10 @@ from typing import Any
 
 import pytest
 
-from treebank_qa.corpus.discovery import Source
+from treebank_qa.engine.checking import SWITCHED_OFF
 from treebank_qa.engine.crashes import describe_crash
 from treebank_qa.engine.plan import Plan, Target
 from treebank_qa.errors import InputError
-from treebank_qa.state.home import state_folder
-from treebank_qa.state.settings import settings_file
-from treebank_qa.state.versioned import require_known
 
 Node = pytest.Item | pytest.Collector
 
@@ -60,14 +57,17 @@ class Checks(pytest.Module):
         super().__init__(**details)
         self.built_in = built_in
 
-    def _getobj(self) -> ModuleType:
-        if self.built_in:
-            return import_module(f"{_BUILT_IN}.{self.path.stem}")
-        return _import_own(self.path)
-
     def collect(self) -> Iterable[Node]:
         assert isinstance(self.parent, TreebankNode)
         try:
+            self.obj = (
+                import_module(f"{_BUILT_IN}.{self.path.stem}")
+                if self.built_in
+                else _import_own(self.path)
+            )
+            marks = getattr(self.obj, "pytestmark", [])
+            for mark in marks if isinstance(marks, list) else [marks]:
+                self.add_marker(mark)
             found = list(_items(super().collect()))
         except (Exception, SystemExit, pytest.fail.Exception) as error:
             cause = describe_crash(error, self.path)
@@ -138,7 +138,7 @@ class TreebankNode(pytest.Collector):
             if not item.get_closest_marker("statistical"):
                 item.add_marker("rule")
         if name in settings.skip_checks:
-            item.add_marker(pytest.mark.skip(reason="switched off in settings.toml"))
+            item.add_marker(pytest.mark.skip(reason=SWITCHED_OFF))
         item.extra_keyword_matches.add(name)
         self.checks.append(check_name(item))
         return item
@@ -149,34 +149,14 @@ class TreebankNode(pytest.Collector):
         left_out = self.target.own_checks and not self.target.trusted
         return None if left_out or not self._all_loaded else self._names
 
-    def require_known_checks(self) -> None:
-        if existing := self.existing:
-            for name in self.target.settings.skip_checks:
-                require_known(settings_file(self.target.source), "check", name, existing)
-
-
-def possible_checks(source: Source) -> tuple[list[str], list[str]]:
-    """The built-in checks' names, and the names that a treebank's own checks start with."""
-    from treebank_qa.detectors.registry import DETECTORS  # Loads numba.
-
-    def functions(paths: Iterable[Path]) -> list[str]:
-        texts = (path.read_text(encoding="utf-8", errors="replace") for path in paths)
-        return [
-            name.replace("_", "-") for text in texts for name in re.findall(r"\btest_(\w+)", text)
-        ]
-
-    built_in = functions(Path(next(iter(import_module(_BUILT_IN).__path__))).glob("test_*.py"))
-    plain = [name for name in built_in if not any(d.startswith(f"{name}-") for d in DETECTORS)]
-    return [*plain, *DETECTORS], functions((state_folder(source) / "checks").glob("*.py"))
-
 
 def treebank_of(item: pytest.Item | None) -> TreebankNode | None:
     return item.getparent(TreebankNode) if item else None
 
 
 class Collecting:
-    def __init__(self, plan: Plan) -> None:
-        self._plan = plan
+    def __init__(self, plan: Plan, only_own_of: str | None) -> None:
+        self._plan, self._only_own_of = plan, only_own_of
 
     @pytest.hookimpl(wrapper=True)
     def pytest_make_collect_report(
@@ -194,6 +174,13 @@ class Collecting:
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> Generator[None]:
         checks = {item.path for item in items if treebank_of(item)}
         items[:] = [item for item in items if treebank_of(item) or item.path not in checks]
+        if self._only_own_of:
+            own = [item for item in items if item.get_closest_marker("own")]
+            items[:] = [
+                item
+                for item in own
+                if (node := treebank_of(item)) and node.name == self._only_own_of
+            ]
         yield
         # Whatever reorders the items, one treebank is done before the next is read.
         order = {node: n for n, node in enumerate(dict.fromkeys(map(treebank_of, items)))}

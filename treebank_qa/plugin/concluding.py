@@ -13,7 +13,6 @@ from treebank_qa.engine.plan import Plan, Target
 from treebank_qa.errors import InputError
 from treebank_qa.plugin import handover
 from treebank_qa.plugin.checking import BRIEFS
-from treebank_qa.plugin.options import to_repeat
 from treebank_qa.plugin.publishing import publish_unchecked
 from treebank_qa.reporting import folder, github, terminal
 from treebank_qa.reporting.brief import Brief
@@ -28,7 +27,7 @@ class Concluding:
         self._briefs: list[Brief] = []
         self._faults: list[str] = []
         self._handover: handover.Handover | None = None
-        self._repeat = to_repeat(config.option)
+        self._repeat = plan.options.to_repeat()
         # With no tests but the checks, one screen says all that pytest's sections would.
         self._alone = not config.args and getattr(config.option, "verbose", 0) <= 0
         if self._alone:
@@ -68,8 +67,9 @@ class Concluding:
             session.exitstatus = self._status() or session.exitstatus
 
     def _one_step(self) -> list[tuple[str, str]]:
-        options = self._config.option
-        return change_commands(self._briefs, options.treebank, self._plan.since, self._repeat)
+        return change_commands(
+            self._briefs, self._plan.options.paths, self._plan.since, self._repeat
+        )
 
     def _status(self) -> pytest.ExitCode:
         briefs = [brief for brief in self._briefs if brief.summary.state != "unchecked"]
@@ -106,7 +106,7 @@ class Concluding:
         if self._plan.accept and self._briefs:
             self._show([terminal.acceptance(self._briefs)])
         elif not self._plan.since:
-            paths = [f"--treebank={path}" for path in self._config.option.treebank]
+            paths = [f"--treebank={path}" for path in self._plan.options.paths]
             self._show(terminal.how_to_accept(self._briefs, [*paths, *self._repeat]))
 
     def _show(self, lines: list[terminal.Line]) -> None:

@@ -1,13 +1,16 @@
 """Fitting pytest to a run on treebanks."""
 
+import os
 import sys
+from pathlib import Path
 
 import pytest
 
+from treebank_qa.engine.options import Options
 from treebank_qa.engine.plan import Plan, make_plan
 from treebank_qa.errors import InputError
+from treebank_qa.printing import use_utf_8
 from treebank_qa.reporting.folder import clear_reports, prepare_folder
-from treebank_qa.reporting.text import use_utf_8
 
 _MARKERS = (
     "rule: a check of something that must always hold",
@@ -17,7 +20,7 @@ _MARKERS = (
 )
 
 
-def configure(config: pytest.Config) -> None:
+def configure(config: pytest.Config, parser: pytest.Parser | None) -> None:
     is_worker = hasattr(config, "workerinput")
     try:
         plan = _plan(config, prepare=not (is_worker or config.option.collectonly))
@@ -28,29 +31,28 @@ def configure(config: pytest.Config) -> None:
         config.addinivalue_line("markers", marker)
     if config.args_source != config.ArgsSource.ARGS:
         config.args = []  # Only the checks, and not whatever tests lie below this folder.
-    if (
-        config.pluginmanager.has_plugin("cacheprovider")
-        and config.getini("cache_dir") == ".pytest_cache"
-    ):
-        # UD's release check rejects it in a repository's root. Pytest has no public setter.
-        config._inicache["cache_dir"] = str(plan.out / ".pytest_cache")
+    if parser:
+        # UD's release check rejects it in a repository's root.
+        parser.addini("cache_dir", "Cache directory path", default=str(plan.out / ".pytest_cache"))
     if getattr(config.option, "dist", "no") != "no":
         config.option.dist = "loadfile"  # To xdist, a treebank is a file.
 
+    from treebank_qa.engine.own_checks import ASKED
     from treebank_qa.plugin import checking, collection, concluding, fixtures
 
     config.pluginmanager.register(fixtures)
-    config.pluginmanager.register(collection.Collecting(plan))
-    config.pluginmanager.register(checking.Checking(plan, config))
+    answer = Path(os.environ[ASKED]) if ASKED in os.environ else None
+    config.pluginmanager.register(collection.Collecting(plan, answer.name if answer else None))
+    config.pluginmanager.register(checking.Checking(plan, config, answer))
     if not (is_worker or config.option.collectonly):
         config.pluginmanager.register(concluding.Concluding(plan, config))
 
 
 def _plan(config: pytest.Config, prepare: bool) -> Plan:
-    options, started_in = config.option, config.invocation_params.dir
-    if prepare and options.treebank_out:
-        clear_reports(started_in / options.treebank_out)  # Even if the call proves wrong.
-    if options.treebank_scheduler and getattr(options, "dist", "no") != "no":
+    options, started_in = Options.of(config.option), config.invocation_params.dir
+    if prepare and options.out:
+        clear_reports(started_in / options.out)  # Even if the call proves wrong.
+    if options.scheduler and getattr(config.option, "dist", "no") != "no":
         raise InputError("--treebank-scheduler and -n both share out the treebanks; drop one")
     plan = make_plan(options, started_in)
     if prepare:

@@ -6,22 +6,18 @@ from typing import TYPE_CHECKING
 import pandas as pd
 import pytest
 
-from treebank_qa.cluster import Workers
 from treebank_qa.corpus.treebank import Treebank
-from treebank_qa.gate.change import Change
+from treebank_qa.engine.checks import Subject
+from treebank_qa.finding.handed import ExpectNone
 from treebank_qa.gate.comparison import Comparison
 from treebank_qa.plugin.checking import CHECKING, Turn
-from treebank_qa.plugin.handed import ExpectNone
-from treebank_qa.plugin.progress import ShowProgress
 from treebank_qa.scoring.analysis import Analysis
 from treebank_qa.state.settings import Settings
 
 if TYPE_CHECKING:
     from conllu import TokenList
 
-__all__ = ["ExpectNone", "Note", "ShowProgress"]
-
-Note = Callable[[str], None]
+__all__ = ["ExpectNone"]
 
 
 @pytest.fixture
@@ -32,45 +28,45 @@ def _turn(request: pytest.FixtureRequest) -> Turn:
 
 
 @pytest.fixture
-def treebank(_turn: Turn) -> Treebank:
+def subject(_turn: Turn) -> Subject:
+    """All that a built-in check is given."""
+    return _turn.subject
+
+
+@pytest.fixture
+def treebank(subject: Subject) -> Treebank:
     """The treebank that is being checked."""
-    return _turn.state.treebank
+    return subject.state.treebank
 
 
 @pytest.fixture
-def words(_turn: Turn) -> pd.DataFrame:
+def words(subject: Subject) -> pd.DataFrame:
     """A row per word: its place, its CoNLL-U columns, and its head's as `head_upos` and so on."""
-    return _turn.state.words()
+    return subject.state.words()
 
 
 @pytest.fixture
-def sentences(_turn: Turn) -> list["TokenList"]:
+def sentences(subject: Subject) -> list["TokenList"]:
     """The sentences as the `conllu` library gives them."""
-    return list(_turn.state.sentences)
+    return list(subject.state.sentences)
 
 
 @pytest.fixture
-def analysis(_turn: Turn) -> Analysis:
-    """What the statistical detectors found, and the chance that each cell is wrong."""
-    return _turn.state.analysis()
+def analysis(subject: Subject) -> Analysis:
+    """What the statistical detectors found, and the probability that each value is wrong."""
+    return subject.state.analysis()
 
 
 @pytest.fixture
-def comparison(_turn: Turn) -> Comparison | None:
+def comparison(subject: Subject) -> Comparison | None:
     """What changed since the reference, if there is one."""
-    return None if _turn.on_earlier else _turn.run.comparison
+    return subject.change.comparison if subject.change else None
 
 
 @pytest.fixture
-def change(_turn: Turn) -> Change | None:
-    """What the gate makes of the change since the reference, if there is one."""
-    return None if _turn.on_earlier else _turn.run.change
-
-
-@pytest.fixture
-def settings(_turn: Turn) -> Settings:
+def settings(subject: Subject) -> Settings:
     """The treebank's settings, as the options override them."""
-    return _turn.run.target.settings
+    return subject.settings
 
 
 @pytest.fixture
@@ -80,18 +76,6 @@ def expect_none(_turn: Turn) -> ExpectNone:
 
 
 @pytest.fixture
-def note(_turn: Turn) -> Note:
+def note(subject: Subject) -> Callable[[str], None]:
     """Adds a sentence to the terminal's summary and the report."""
-    return (list[str]() if _turn.on_earlier else _turn.run.notes).append
-
-
-@pytest.fixture
-def progress(request: pytest.FixtureRequest) -> ShowProgress:
-    """`with progress() as update: update(what, done, total)` shows a bar on a terminal."""
-    return request.config.stash[CHECKING].progress
-
-
-@pytest.fixture
-def workers(request: pytest.FixtureRequest) -> Workers:
-    """This machine's cores, or the Dask cluster."""
-    return request.config.stash[CHECKING].workers()
+    return subject.note

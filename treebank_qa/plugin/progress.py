@@ -1,19 +1,17 @@
 """The progress bar, past pytest's capture of output."""
 
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 
 import pytest
 
-from treebank_qa.progress import Progress, progress_bar, unwatched
-
-ShowProgress = Callable[[], AbstractContextManager[Progress]]
+from treebank_qa.progress import Progress, ShowProgress, no_progress, progress_bar
 
 
 def progress_for(config: pytest.Config) -> ShowProgress:
     if not sys.stderr.isatty() or hasattr(config, "workerinput"):
-        return lambda: nullcontext(unwatched)
+        return no_progress
     return lambda: _bar(config)
 
 

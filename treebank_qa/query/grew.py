@@ -4,6 +4,8 @@ import re
 from collections.abc import Mapping
 from functools import lru_cache
 
+from treebank_qa.corpus.feats import feature_values
+
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]*")
 _RELATION = re.compile(r"[a-z]+(:[a-z]+)*")
 
@@ -19,8 +21,7 @@ def constraint(column: str, value: str) -> str:
         return "form=" + "|".join(map(string, spellings))
     if column != "feats":
         return f"{column}={string(value)}"
-    features = (feature.partition("=") for feature in value.split("|") if "=" in feature)
-    named = ((_feature_name(name), value) for name, _, value in features)
+    named = ((_feature_name(name), value) for name, value in feature_values(value).items())
     return ", ".join(f"{name}={string(value)}" for name, value in named if name)
 
 

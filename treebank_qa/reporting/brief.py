@@ -1,25 +1,27 @@
 """What the terminal and CI need of a treebank after its tables are gone."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from treebank_qa.engine.outcome import CheckResult, Outcome, Summary
+from treebank_qa.engine.plan import Plan, Target
+from treebank_qa.engine.run import Run
+from treebank_qa.engine.site import Site
+from treebank_qa.finding.suspects import Suspect, gravest, listed, varied
 from treebank_qa.gate import thresholds
 from treebank_qa.gate.gate import KNOWN, MINOR, NEW, never_accepted
-from treebank_qa.gate.pending import Pending
+from treebank_qa.gate.pending import Pending, lost_treebank
 from treebank_qa.gate.rulings import Rulings
 from treebank_qa.reporting.failure import excuse_commands
-from treebank_qa.reporting.site import Site
-from treebank_qa.reporting.suspects import Suspect, gravest, listed, varied
 from treebank_qa.state.exceptions import Entry
 from treebank_qa.state.excused_changes import ExcusedChange
 
 if TYPE_CHECKING:
     from treebank_qa.estimation.estimate import Estimate
 
-MOST_SUSPECTS = 50
+_MOST_KEPT = 50
 
 
 @dataclass(frozen=True)
@@ -40,8 +42,6 @@ class Brief:
     acceptable: bool = False
     rulings: Rulings = field(default_factory=Rulings)
     pending: Pending = field(default_factory=Pending)
-    existing: Collection[str] | None = None
-    """The name of every check, if all were loaded."""
     unused_changes: Sequence[ExcusedChange] = ()
     accepted: Path | None = None
     """The baseline, if this run wrote it."""
@@ -57,32 +57,36 @@ class Brief:
 
 
 def brief_of(
-    outcome: Outcome,
-    site: Site,
-    label: str,
-    link: str,
-    stale: Sequence[Entry] | None,
-    pending: Pending,
+    run: Run, outcome: Outcome, existing: Collection[str] | None, link: str | None = None
 ) -> Brief:
     found = outcome.findings
     new = gravest(found, (NEW,))
     shown = new if len(new) else gravest(found, (KNOWN,) if outcome.counts.known else (MINOR,))
     if not len(new) and outcome.touched is not None and outcome.counts.changed_sentences:
         shown = gravest(found, (KNOWN, MINOR))
-        rows, chance = (found[name].to_numpy()[shown] for name in ("row", "probability"))
-        shown = shown[(rows >= 0) & outcome.touched[rows] & (chance >= thresholds.NOTABLE)]
+        rows, probability = (found[name].to_numpy()[shown] for name in ("row", "probability"))
+        shown = shown[(rows >= 0) & outcome.touched[rows] & (probability >= thresholds.NOTABLE)]
     return Brief(
-        label,
-        site,
-        outcome.summary(link),
-        outcome.checks,
-        outcome.reference,
-        outcome.notes,
-        outcome.estimates,
-        listed(found, varied(found, shown)[:MOST_SUSPECTS]),
-        excuse_commands(site, found, new),
-        stale,
-        not never_accepted(found).any(),
-        outcome.rulings,
-        pending,
+        label=run.target.label,
+        site=run.site,
+        summary=outcome.summary(link),
+        checks=outcome.checks,
+        reference=outcome.reference,
+        notes=outcome.notes,
+        estimates=outcome.estimates,
+        suspects=listed(found, varied(found, shown)[:_MOST_KEPT]),
+        excuses=excuse_commands(run.site, found, new),
+        stale=run.stale_exceptions(outcome, existing),
+        acceptable=not never_accepted(found).any(),
+        rulings=outcome.rulings,
+        pending=run.pending(outcome),
+        unused_changes=run.unused_changes(),
     )
+
+
+def unchecked_brief(plan: Plan, target: Target, reason: str, broken: bool = True) -> Brief:
+    summary = Summary(target.source.name, "broken" if broken else "unchecked", reason)
+    brief = Brief(target.label, Site(target.source, plan.started_in), summary)
+    if target.lost:
+        return replace(brief, pending=Pending(lost_treebank(target.source.name)), acceptable=True)
+    return brief

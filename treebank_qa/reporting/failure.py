@@ -3,13 +3,14 @@
 import numpy as np
 import pandas as pd
 
+from treebank_qa.corpus.layers import FORMAT
+from treebank_qa.engine.site import Site
+from treebank_qa.finding.suspects import Suspect, gravest, listed
 from treebank_qa.finding.table import RULE
 from treebank_qa.gate.gate import NEW, never_accepted
 from treebank_qa.gate.mass_change import ERASED, MASS_CHANGES
 from treebank_qa.hashing import Ints
-from treebank_qa.reporting.site import Site
-from treebank_qa.reporting.suspects import Suspect, gravest, listed
-from treebank_qa.reporting.text import command, counted
+from treebank_qa.printing import command, counted
 from treebank_qa.state.keys import FINDING_BITS, spelled
 
 MOST_PLACES = 100
@@ -59,4 +60,4 @@ def _has_lasting_place(finding: Suspect) -> bool:
     """Not so in a damaged sentence, nor on a word that only stands for many."""
     if finding["row"] >= 0:
         return finding["content"] is None
-    return finding["check"] != "format" and finding["sent_id"] is not None
+    return finding["check"] != FORMAT and finding["sent_id"] is not None

@@ -15,8 +15,8 @@ from treebank_qa.state.storage import remove_drafts, replacing, write_text
 
 if TYPE_CHECKING:
     from treebank_qa.engine.outcome import Outcome
+    from treebank_qa.engine.site import Site
     from treebank_qa.reporting.brief import Brief
-    from treebank_qa.reporting.site import Site
 
 PAGE, JUNIT, FINDINGS, SARIF = REPORTS = (
     "index.html",

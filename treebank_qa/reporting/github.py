@@ -6,9 +6,9 @@ from itertools import chain, zip_longest
 from pathlib import Path
 
 from treebank_qa.errors import InputError
+from treebank_qa.printing import plain, shortened
 from treebank_qa.reporting import wording
 from treebank_qa.reporting.brief import Brief
-from treebank_qa.reporting.text import plain, shortened
 
 MOST_ANNOTATIONS = 10  # Of one level, in one step.
 MOST_SUMMARY_BYTES = 900_000  # GitHub takes 1 MiB.

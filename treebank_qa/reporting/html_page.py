@@ -10,8 +10,8 @@ from typing import Any, Protocol
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from treebank_qa.printing import between, counted, percent
 from treebank_qa.reporting.html_sentences import clip
-from treebank_qa.reporting.text import between, counted, percent
 
 
 class Interval(Protocol):

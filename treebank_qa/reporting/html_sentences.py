@@ -9,7 +9,7 @@ import pandas as pd
 from treebank_qa.corpus.layers import BLANK
 from treebank_qa.corpus.treebank import Treebank
 from treebank_qa.hashing import Ints
-from treebank_qa.reporting.text import shortened
+from treebank_qa.printing import shortened
 
 MOST_CHARACTERS = 2_000
 

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from treebank_qa.corpus.treebank import Treebank
+from treebank_qa.finding.suspects import pattern_numbers, weightiest_first
 from treebank_qa.finding.table import sentences_of
 from treebank_qa.reporting.html_sentences import columns, sentence_data
-from treebank_qa.reporting.suspects import pattern_numbers, weightiest_first
 
 MOST_SUSPECTS = 1_500
 MOST_FINDINGS_OF_A_WORD = 20

@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 
 from treebank_qa.engine.outcome import CheckResult, CheckState, Outcome, Summary
+from treebank_qa.engine.site import Site
+from treebank_qa.finding.suspects import listed
 from treebank_qa.gate.gate import KNOWN, MINOR, NEW
+from treebank_qa.printing import plain, plain_lines, shortened
 from treebank_qa.reporting.check_rates import Tally, check_rates
 from treebank_qa.reporting.failure import failure_text
-from treebank_qa.reporting.site import Site
-from treebank_qa.reporting.suspects import listed
-from treebank_qa.reporting.text import plain, plain_lines, shortened
 from treebank_qa.scoring.analysis import Rate
 
 Property = tuple[str, object]

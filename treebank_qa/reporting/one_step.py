@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from treebank_qa.printing import command, shortened
 from treebank_qa.reporting.brief import Brief
-from treebank_qa.reporting.text import command, shortened
 
 _REASON = "--reason=a deliberate change"
 

@@ -10,10 +10,10 @@ from typing import Any
 from urllib.parse import quote
 
 from treebank_qa.engine.outcome import Outcome
+from treebank_qa.engine.site import Site
+from treebank_qa.finding.suspects import Suspect, gravest, listed
 from treebank_qa.gate.gate import KNOWN, NEW
-from treebank_qa.reporting.site import Site
-from treebank_qa.reporting.suspects import Suspect, gravest, listed
-from treebank_qa.reporting.text import plain, shortened
+from treebank_qa.printing import plain, shortened
 
 MOST_RESULTS = 5_000  # GitHub takes 25,000 and shows these.
 MOST_RESULT_BYTES = 9_000_000  # It takes 10 MB.

@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from treebank_qa.gate.rulings import Ruling
+from treebank_qa.printing import command, counted, percent, plain, shortened
 from treebank_qa.reporting import wording
 from treebank_qa.reporting.brief import Brief
 from treebank_qa.reporting.folder import PAGE
-from treebank_qa.reporting.text import command, counted, percent, plain, shortened
 
-MOST_SUSPECTS = 5
+_SHOWN = 5
 MOST_OF_A_LIST = 3
 MOST_TREEBANKS = 20
 MOST_MASS_CHANGES = 10
@@ -115,8 +115,8 @@ def _suspects(brief: Brief) -> Iterator[Line]:
     else:
         where = " in the changed sentences" * bool(counts.changed_sentences)
         yield Line(f"Likeliest errors{where}:", ("bold",))
-    yield from (Line(brief.site.line(suspect)) for suspect in brief.suspects[:MOST_SUSPECTS])
-    if (more := (counts.new or counts.known) - min(len(brief.suspects), MOST_SUSPECTS)) > 0:
+    yield from (Line(brief.site.line(suspect)) for suspect in brief.suspects[:_SHOWN])
+    if (more := (counts.new or counts.known) - min(len(brief.suspects), _SHOWN)) > 0:
         yield Line(f"… and {more:,} more in the report.")
 
 
@@ -160,7 +160,7 @@ def _several(briefs: Sequence[Brief]) -> Iterator[Line]:
     for brief in [brief for brief in shown if brief.summary.counts.changed_sentences]:
         yield Line(f"{brief.label}: {wording.changed_sentences(brief)}")
         yield from (_mass_change(brief, mass) for mass in brief.rulings.masses[:MOST_OF_A_LIST])
-    if failing := [brief for brief in worst if brief.summary.counts.new][:MOST_SUSPECTS]:
+    if failing := [brief for brief in worst if brief.summary.counts.new][:_SHOWN]:
         yield from (Line(), Line("The worst new finding of each:", ("red", "bold")))
         yield from (Line(brief.site.line(brief.suspects[0])) for brief in failing)
     by_text: dict[str, list[str]] = {}

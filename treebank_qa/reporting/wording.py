@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from treebank_qa.corpus.layers import LAYERS
+from treebank_qa.corpus.layers import FORMAT, LAYERS
 from treebank_qa.gate.rulings import Ruling
+from treebank_qa.printing import between, counted, percent
 from treebank_qa.reporting.brief import Brief
-from treebank_qa.reporting.text import between, counted, percent
 
 
 def size(brief: Brief) -> str:
@@ -42,7 +42,7 @@ def tallies(brief: Brief) -> Iterator[str]:
 
 def changed_sentences(brief: Brief) -> str:
     counts = brief.summary.counts
-    damaged = any((check.name, check.state) == ("format", "failed") for check in brief.checks)
+    damaged = any((check.name, check.state) == (FORMAT, "failed") for check in brief.checks)
     changes = {
         "edited": counts.edited_sentences,
         "added": counts.added_sentences,

@@ -15,8 +15,8 @@ from treebank_qa import reporting
 from treebank_qa.corpus.discovery import Source
 from treebank_qa.corpus.treebank import Treebank
 from treebank_qa.errors import InputError
+from treebank_qa.printing import plain
 from treebank_qa.reporting.html_page import FILTERS
-from treebank_qa.reporting.text import plain
 from treebank_qa.review.blind import blind_pages
 from treebank_qa.review.catalogue import Catalogue
 from treebank_qa.review.judging import Judging

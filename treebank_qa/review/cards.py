@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from treebank_qa.corpus.layers import LAYERS
 from treebank_qa.errors import InputError
 from treebank_qa.reporting.html_sentences import columns, sentence_data
 from treebank_qa.review.catalogue import Catalogue
@@ -95,6 +96,4 @@ def posted_verdicts(
 
 def _tidied(layer: str, typed: str | None) -> str | None:
     value = unicodedata.normalize("NFC", typed or "").strip()
-    if layer == "feats":
-        value = "|".join(sorted(map(str.strip, value.split("|")), key=str.lower))
-    return value or None
+    return (LAYERS[layer].written(value) if value and layer in LAYERS else value) or None

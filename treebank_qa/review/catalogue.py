@@ -1,6 +1,6 @@
 """The findings as reviewers meet them: patterns, and each pattern's trees by label."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -9,11 +9,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from treebank_qa.corpus.layers import LAYERS
+from treebank_qa.corpus.layers import STORED_LAYERS
 from treebank_qa.corpus.treebank import Treebank
-from treebank_qa.hashing import Ints, combined_hash, hash_texts
-from treebank_qa.reporting.suspects import pattern_numbers, weightiest_first
-from treebank_qa.review.nuclei import nucleus_numbers
+from treebank_qa.finding.suspects import pattern_numbers, weightiest_first
+from treebank_qa.hashing import Ints, Keys, combined_hash, hash_texts
 from treebank_qa.state.words import Word, unchanged_rows
 
 TREES_DRAWN_PER_LABEL = 10  # As de Marneffe et al. limit them.
@@ -41,7 +40,10 @@ class Pattern:
 
 
 class Catalogue:
-    def __init__(self, treebank: Treebank, findings: pd.DataFrame, seed: int) -> None:
+    def __init__(
+        self, treebank: Treebank, findings: pd.DataFrame, nuclei: Mapping[str, Keys], seed: int
+    ) -> None:
+        """`nuclei` are as in `Analysis`."""
         self.treebank, self.seed = treebank, seed
         on_words = findings.loc[findings["row"] >= 0, _KEPT]
         on_words = on_words.assign(pattern=on_words["pattern"].fillna(on_words["check"]))
@@ -51,7 +53,7 @@ class Catalogue:
         self._identities = combined_hash(
             treebank.digests["text"].to_numpy()[treebank.numbers("sentence")],
             treebank.numbers("id"),
-            *map(treebank.keys, LAYERS),
+            *map(treebank.keys, STORED_LAYERS),
         )
         # Copies of a sentence are judged once, at the first of them.
         _, firsts, copy_of = np.unique(self._identities, return_index=True, return_inverse=True)
@@ -67,7 +69,7 @@ class Catalogue:
             order: self.patterns.sort_values(column, ascending=ascending, kind="stable")
             for order, (column, ascending) in ORDERS.items()
         }
-        self._nuclei = nucleus_numbers(treebank)
+        self._nuclei = nuclei
         self._rows: dict[Word, list[int]] = {}
         self.pattern = cache(self._pattern)
 
@@ -128,7 +130,7 @@ class Catalogue:
     def _peers(self, found: pd.DataFrame) -> pd.DataFrame:
         """The words that a pattern's suspects were compared with."""
         if (nuclei := self._nuclei.get(found["check"].iat[0])) is not None:
-            rows = np.flatnonzero(np.isin(nuclei, nuclei[found["row"]]) & (nuclei >= 0))
+            rows = np.flatnonzero(np.isin(nuclei, nuclei[found["row"]]) & (nuclei > 0))
             heads = self.treebank.governors[rows]
             return pd.DataFrame({"row": rows, "other": heads, "layer": found["layer"].iat[0]})
         examples = found[(found["example"] >= 0) & found["elsewhere"].isna()]

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from treebank_qa.corpus import structure
-from treebank_qa.corpus.layers import LAYERS
+from treebank_qa.corpus.layers import STORED_LAYERS
 from treebank_qa.corpus.treebank import Treebank
 from treebank_qa.state.verdicts import Verdict, Verdicts, disputed_layers
 from treebank_qa.state.words import Word, occurrences, sentence_digests, words_at
@@ -125,7 +125,7 @@ def transfer(plan: CorrectionPlan, direct: CorrectionPlan) -> CorrectionPlan:
     sources = direct.treebank
     moved = CorrectionPlan(sources, dict(direct.changes), plan.skipped)
     twins = sources.digests.groupby("text").indices
-    present = {layer: sources.annotated(layer)[sources.starts] for layer in LAYERS}
+    present = {layer: sources.annotated(layer)[sources.starts] for layer in STORED_LAYERS}
     ours = {name: column.to_numpy() for name, column in plan.treebank.digests.items()}
     theirs = {name: column.to_numpy() for name, column in sources.digests.items()}
     for sentence, changes in plan.by_sentence().items():
@@ -133,7 +133,9 @@ def transfer(plan: CorrectionPlan, direct: CorrectionPlan) -> CorrectionPlan:
         alike = [
             twin
             for twin in worded_alike
-            if all(theirs[n][twin] == ours[n][sentence] or not present[n][twin] for n in LAYERS)
+            if all(
+                theirs[n][twin] == ours[n][sentence] or not present[n][twin] for n in STORED_LAYERS
+            )
         ]
         for row, cells in changes.items():
             position = row - plan.treebank.starts[sentence]

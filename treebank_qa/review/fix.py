@@ -6,7 +6,7 @@ from pathlib import Path
 
 from treebank_qa.corpus.discovery import find_source
 from treebank_qa.corpus.reader import read_treebank
-from treebank_qa.reporting.text import counted, plain
+from treebank_qa.printing import counted, plain
 from treebank_qa.review.corrections import plan_corrections, transfer
 from treebank_qa.review.rewriting import Rewrite, apply, prepare
 from treebank_qa.state.settings import load_settings

@@ -12,12 +12,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from treebank_qa.corpus.blocks import columns_of
 from treebank_qa.corpus.layers import LAYERS
+from treebank_qa.corpus.lines import columns_of
 from treebank_qa.corpus.text import BYTE_ORDER_MARK, read_text
 from treebank_qa.corpus.treebank import Treebank
 from treebank_qa.errors import InputError
-from treebank_qa.reporting.text import shortened
+from treebank_qa.printing import shortened
 from treebank_qa.review.corrections import Cells, CorrectionPlan
 from treebank_qa.review.enhanced import follow_arc
 from treebank_qa.state.storage import replacing

@@ -9,25 +9,23 @@ import threading
 import unicodedata
 import webbrowser
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 
-import pandas as pd
 from waitress.server import create_server
 
-from treebank_qa.cluster import Workers
 from treebank_qa.corpus.discovery import find_source
 from treebank_qa.corpus.reader import read_treebank
-from treebank_qa.corpus.treebank import Treebank
-from treebank_qa.errors import InputError, NotApplicable
-from treebank_qa.finding.table import pool
-from treebank_qa.gate.excusing import Excuses
+from treebank_qa.engine.checking import checked
+from treebank_qa.engine.checks import Check
+from treebank_qa.engine.options import Options
+from treebank_qa.engine.plan import make_plan
+from treebank_qa.errors import InputError
+from treebank_qa.gate.limits import CLEARED
 from treebank_qa.progress import progress_bar
 from treebank_qa.review.app import LOOPBACK, MOST_REQUEST_BYTES, create_app
 from treebank_qa.review.catalogue import Catalogue
-from treebank_qa.state.exceptions import load_exceptions
 from treebank_qa.state.journal import journal_path
-from treebank_qa.state.settings import Settings, load_settings
+from treebank_qa.state.settings import load_settings
 from treebank_qa.state.verdicts import Ledger
 
 
@@ -52,8 +50,8 @@ def serve(
     ledger.verdicts()  # A damaged file is named now, and not after the models have run.
     links = {name: secrets.token_urlsafe(16) for name in names}
     with _listen(host, port) as listener:
-        treebank = read_treebank(settings.narrow(source))
-        catalogue = None if blind else Catalogue(treebank, _suspects(treebank, settings), seed)
+        catalogue = None if blind else _catalogue(path, seed)
+        treebank = catalogue.treebank if catalogue else read_treebank(settings.narrow(source))
         app = create_app(treebank, catalogue, links, local=local)
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
         server = create_server(
@@ -95,21 +93,17 @@ def _address(listener: socket.socket) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
-def _suspects(treebank: Treebank, settings: Settings) -> pd.DataFrame:
-    """The statistical findings of a run, less those that exceptions cover."""
-    from treebank_qa.parsebank.findings import Parsebank
-    from treebank_qa.scoring.ranking import analyse
+def _catalogue(path: Path, seed: int) -> Catalogue:
+    """Of the findings of the models and the parsebank, less those that exceptions cover."""
+    plan = make_plan(Options([str(path)]), Path.cwd(), compares=False)
+    with checked(plan, plan.targets[0], _is_listed, progress_bar) as (_, outcome, _):
+        if crashed := [check.reason for check in outcome.checks if check.state == "error"]:
+            raise InputError(crashed[0])
+    found, layers = outcome.findings, plan.targets[0].settings.layers
+    wanted = found["layer"].isin(layers) & (found["reason"].isna() | (found["reason"] == CLEARED))
+    nuclei = outcome.analysis.nuclei if outcome.analysis else {}
+    return Catalogue(outcome.treebank, found[wanted], nuclei, seed)
 
-    exceptions, _ = load_exceptions(treebank.source)
-    excuses = Excuses(treebank, exceptions)
-    with progress_bar() as progress:
-        analysis = analyse(treebank, settings.inputs, progress=progress)
-        found = dict(analysis.found)
-        if settings.parsebank and "parsebank" not in settings.skip_checks:
-            with Workers() as workers, suppress(NotApplicable):
-                parsebank = Parsebank(treebank, settings.parsebank, workers, progress)
-                found["parsebank"] = parsebank.findings(
-                    analysis, settings.parsebank_threshold, settings.parsebank_dependency_context
-                )
-    findings = pool([found[check] for check in found if check not in settings.skip_checks])
-    return findings[findings["layer"].isin(settings.layers) & pd.isna(excuses.reasons(findings))]
+
+def _is_listed(check: Check) -> bool:
+    return check.statistical and check.name != "sisters"

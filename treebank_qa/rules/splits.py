@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from treebank_qa.corpus.layers import LAYERS, TAGSET_LAYERS
 from treebank_qa.corpus.treebank import Treebank
 from treebank_qa.errors import NotApplicable
 from treebank_qa.finding.table import Finding
@@ -52,7 +53,7 @@ def shared_sentences(treebank: Treebank, arrived: Mask | None = None) -> Iterato
 def drifting_tags(treebank: Treebank) -> Iterator[Finding]:
     """Genres differ by themselves, so only a tag that one split all but lacks is sure."""
     split = _splits(treebank)[treebank.numbers("sentence")]
-    for layer in ("upos", "xpos", "feats", "deprel"):
+    for layer in TAGSET_LAYERS:
         rows = np.flatnonzero((split >= 0) & treebank.annotated(layer))
         sizes = np.bincount(split[rows], minlength=len(SPLITS))
         uses = _uses(treebank, layer, rows, split[rows])
@@ -81,7 +82,7 @@ def _uses(treebank: Treebank, layer: str, rows: Ints, split: Ints) -> pd.DataFra
     words = pd.DataFrame({"code": treebank.numbers(layer)[rows], "split": split, "row": rows})
     uses = words.groupby(["code", "split"])["row"].agg(["count", "first"]).reset_index()
     tags = treebank.words[layer].cat.categories[uses["code"]]
-    uses["tag"] = [tag.split("|") if layer == "feats" else [tag] for tag in tags]
+    uses["tag"] = [LAYERS[layer].labels(tag) for tag in tags]
     return uses.explode("tag").groupby(["tag", "split"]).agg({"count": "sum", "first": "min"})
 
 

@@ -14,8 +14,8 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pandas as pd
 
-from treebank_qa.corpus.blocks import columns_of
 from treebank_qa.corpus.layers import BLANK, COLUMNS
+from treebank_qa.corpus.lines import columns_of
 from treebank_qa.corpus.text import is_garbled, open_unpacked, read_text
 from treebank_qa.corpus.treebank import UNREADABLE, Treebank
 from treebank_qa.errors import InputError

@@ -8,8 +8,9 @@ import pandas as pd
 
 from treebank_qa.errors import NotApplicable
 from treebank_qa.finding.table import finding_table
+from treebank_qa.finding.tagging import Tagging
+from treebank_qa.hashing import Keys
 
-PARTS = ("trivial", "easy", "problematic")
 NO_EDITS = pd.DataFrame({"layer": "", "harm": 0.0, "former_probability": 0.0, "row": [0]})[:0]
 
 
@@ -30,22 +31,12 @@ class Rate:
         return self.errors / self.words
 
 
-@dataclass(frozen=True)
-class Tagging:
-    """How the taggers fared on one layer, out of fold."""
-
-    accuracy: dict[str, float]
-    """By tagger, and for their majority `vote`."""
-    partition: dict[str, int]
-    """The number of words in each of `PARTS`."""
-
-
 @dataclass(frozen=True, eq=False)
 class Analysis:
     """The tables of words have the rows of `Treebank.words`, and a column per layer present."""
 
     probabilities: pd.DataFrame
-    """The chance that a cell needs correcting; NaN where its sentence lacks the layer."""
+    """The probability that a cell needs correcting; NaN where its sentence lacks the layer."""
     parts: pd.DataFrame
     """For the layers that taggers judge: which of `PARTS` a word is in (categorical)."""
     found: Mapping[str, pd.DataFrame]
@@ -57,6 +48,8 @@ class Analysis:
     tagging: Mapping[str, Tagging]
     edits: pd.DataFrame
     """Each changed value's `row` and `layer`, the `harm` done, and its `former_probability`."""
+    nuclei: Mapping[str, Keys]
+    """By check: per word, a key shared by the arcs of one pair and context, or 0."""
     notes: tuple[str, ...] = ()
 
     def findings(self, check: str) -> pd.DataFrame:
@@ -70,5 +63,5 @@ class Analysis:
         if findings.empty:
             return finding_table()
         layers = self.probabilities.columns.get_indexer(pd.Index(findings["layer"]))
-        chance = self.probabilities.to_numpy()[findings["row"].to_numpy(), layers]
-        return findings.assign(probability=np.asarray(chance, float))
+        probability = self.probabilities.to_numpy()[findings["row"].to_numpy(), layers]
+        return findings.assign(probability=np.asarray(probability, float))

@@ -12,11 +12,10 @@ from scipy.special import xlogy
 
 from treebank_qa.corpus.treebank import Treebank
 from treebank_qa.errors import InputError
-from treebank_qa.features.indexed_corpus import Study
+from treebank_qa.features.indexed_corpus import IndexedCorpus
 from treebank_qa.hashing import Floats, Ints, combined_hash
 from treebank_qa.sisters.inventory import Inventory
 from treebank_qa.sisters.views import View, views
-from treebank_qa.state.inputs import Inputs
 
 _LEAST_CONTRAST = 0.5
 """By how much a label's share must differ. Genre alone seldom moves it so far."""
@@ -96,10 +95,10 @@ def compare(here: Treebank, there: Treebank, lexical: bool | None = None) -> Sis
         raise InputError(f"{min(shared)} is in both treebanks; compare two that share no file")
     lexical = same_language(here, there) if lexical is None else lexical
     inventory = Inventory(here, there)
-    studies = Study(here, Inputs()), Study(there, Inputs())
-    ours, theirs = (views(study, inventory, lexical) for study in studies)
+    corpora = IndexedCorpus.of([here]), IndexedCorpus.of([there])
+    ours, theirs = (views(corpus, inventory, lexical) for corpus in corpora)
     pairs = zip(ours, theirs, strict=True)
-    found = [disagreement for pair in pairs for disagreement in _disagreements(studies, pair)]
+    found = [disagreement for pair in pairs for disagreement in _disagreements(corpora, pair)]
     return SisterComparison(here, there, lexical, inventory, _fold(found))
 
 
@@ -120,12 +119,14 @@ def _vocabulary(treebank: Treebank) -> list[str]:
     return [form for form in forms if any(map(str.isalpha, form))]
 
 
-def _usual_labels(study: Study, view: View) -> tuple["pd.Series[int]", pd.DataFrame]:
+def _usual_labels(corpus: IndexedCorpus, view: View) -> tuple["pd.Series[int]", pd.DataFrame]:
     """The count of each key with each label; and each key's commonest label and total."""
     words = np.flatnonzero(view.chosen)
     cases = pd.DataFrame({"key": view.key[words], "label": view.label.keys[words], "word": words})
     # Boilerplate that is repeated many times is still one decision.
-    around = combined_hash(*(study.near(study.lower.keys, offset) for offset in (-2, -1, 0, 1, 2)))
+    around = combined_hash(
+        *(corpus.order.near(corpus.spelling.lower.keys, offset) for offset in (-2, -1, 0, 1, 2))
+    )
     cases = cases.assign(around=around[words]).drop_duplicates(["key", "label", "around"])
     grouped = cases.groupby(["key", "label"])["word"].agg(["size", "first"])
     usual = grouped.reset_index().sort_values("size", ascending=False, kind="stable")
@@ -133,9 +134,11 @@ def _usual_labels(study: Study, view: View) -> tuple["pd.Series[int]", pd.DataFr
     return grouped["size"], usual.drop_duplicates("key")
 
 
-def _contrasts(studies: tuple[Study, Study], pair: tuple[View, View]) -> pd.DataFrame:
+def _contrasts(
+    corpora: tuple[IndexedCorpus, IndexedCorpus], pair: tuple[View, View]
+) -> pd.DataFrame:
     """The keys whose usual labels differ clearly, the clearest first."""
-    (our_counts, ours), (their_counts, theirs) = map(_usual_labels, studies, pair)
+    (our_counts, ours), (their_counts, theirs) = map(_usual_labels, corpora, pair)
     keys = ours.merge(theirs, on="key", suffixes=("", "_there"))
     keys = keys[keys["label"] != keys["label_there"]]
 
@@ -153,8 +156,10 @@ def _contrasts(studies: tuple[Study, Study], pair: tuple[View, View]) -> pd.Data
     return keys.sort_values(["strength", "key"], ascending=False)
 
 
-def _disagreements(studies: tuple[Study, Study], pair: tuple[View, View]) -> Iterator[Disagreement]:
-    keys, view = _contrasts(studies, pair), pair[0]
+def _disagreements(
+    corpora: tuple[IndexedCorpus, IndexedCorpus], pair: tuple[View, View]
+) -> Iterator[Disagreement]:
+    keys, view = _contrasts(corpora, pair), pair[0]
     firsts = keys["first"].to_numpy(), keys["first_there"].to_numpy()
     members = [_members(side, first) for side, first in zip(pair, firsts, strict=True)]
     groups: defaultdict[tuple[str, ...], list[int]] = defaultdict(list)
@@ -176,8 +181,8 @@ def _disagreements(studies: tuple[Study, Study], pair: tuple[View, View]) -> Ite
                 view.layer,
                 topic,
                 _cases([view.name(word) for word in firsts[0][own]], ours, theirs),
-                _side(studies[0], pair[0], ways[0], ours),
-                _side(studies[1], pair[1], ways[1], theirs),
+                _side(corpora[0], pair[0], ways[0], ours),
+                _side(corpora[1], pair[1], ways[1], theirs),
                 float(keys["strength"].iloc[own].sum()),
                 view.given,
             )
@@ -224,16 +229,18 @@ def _g_statistic(a: Ints, b: Ints, c: Ints, d: Ints) -> Floats:
     return 2 * (information(a, b, c, d, a + b + c + d) - information(a + b, c + d, a + c, b + d))
 
 
-def _side(study: Study, view: View, way: str, members: Sequence[_Members]) -> Side:
+def _side(corpus: IndexedCorpus, view: View, way: str, members: Sequence[_Members]) -> Side:
     clearest = members[0].words
-    length = study.forest.last[clearest] - study.forest.first[clearest] + 1
+    length = corpus.order.last[clearest] - corpus.order.first[clearest] + 1
     # The best example is a short sentence, and shows a word on either side.
-    clearest = clearest[np.lexsort((abs(length - _EXAMPLE_WORDS), study.position[clearest] == 1))]
+    clearest = clearest[
+        np.lexsort((abs(length - _EXAMPLE_WORDS), corpus.order.position[clearest] == 1))
+    ]
     words = np.concatenate([clearest, *(own.words for own in members[1:])])
     labels = list(dict.fromkeys(own.usage.label for own in members))
     listed = "/".join(labels[:_LABELS_NAMED] + ["…"] * (len(labels) > _LABELS_NAMED))
-    partner = -1 if view.partner is None else int(study.origin[view.partner[words[0]]])
-    return Side(way or listed, study.origin[words], partner)
+    partner = -1 if view.partner is None else int(corpus.sentences.rows[view.partner[words[0]]])
+    return Side(way or listed, corpus.sentences.rows[words], partner)
 
 
 def _fold(found: list[Disagreement]) -> list[Disagreement]:

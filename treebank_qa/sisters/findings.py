@@ -5,18 +5,15 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from treebank_qa.finding.table import RULE, pool, word_findings
+from treebank_qa.finding.table import pool, word_findings
 from treebank_qa.finding.wording import times
 from treebank_qa.sisters.disagreements import Disagreement, SisterComparison, Usage
 
-_HIGHEST_CHANCE = 0.49
-"""Either treebank may be the one to change, so no disagreement is likely enough to fail."""
-_HALF_STRENGTH = 20
 _NAMED = 4
 
 
 def sister_findings(comparison: SisterComparison) -> pd.DataFrame:
-    """One finding per disagreement, on its example."""
+    """One finding per disagreement, on its example. The ranking gives it its probability."""
     return pool([_finding(comparison, found) for found in comparison.disagreements])
 
 
@@ -30,9 +27,10 @@ def _finding(comparison: SisterComparison, found: Disagreement) -> pd.DataFrame:
         named = listed([f"“{case.name}”" for case in others], _NAMED)
         message += f"; likewise {named}; in all {extent(found)}"
     return word_findings(
-        *(comparison.here, "sisters", found.layer, found.here.rows[:1]),
-        kind=RULE,
-        probability=round(_HIGHEST_CHANCE * found.strength / (found.strength + _HALF_STRENGTH), 6),
+        comparison.here,
+        "sisters",
+        found.layer,
+        found.here.rows[:1],
         calibrated=False,
         pattern=found.title,
         message=message,
@@ -40,7 +38,6 @@ def _finding(comparison: SisterComparison, found: Disagreement) -> pd.DataFrame:
         example=found.there.rows[0],
         example_other=found.there.partner,
         elsewhere=np.array([comparison.there], object),
-        content=comparison.there.name,
     )
 
 
@@ -69,6 +66,8 @@ def sister_notes(comparison: SisterComparison) -> Iterator[str]:
         f"{times(len(comparison.disagreements), 'disagreement')}. "
         f"Distance between the tag distributions: {', '.join(distances) or 'no shared layer'}."
     )
+    for found in comparison.disagreements[:_NAMED]:
+        yield f"{found.title}, as for “{found.cases[0].name}”: {extent(found)}."
     yield from inventory_lines(comparison, _NAMED)
 
 

@@ -8,7 +8,8 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from treebank_qa.corpus.layers import BLANK, feature_values
+from treebank_qa.corpus.feats import feature_values, features_of
+from treebank_qa.corpus.layers import BLANK, TAGSET_LAYERS
 from treebank_qa.corpus.treebank import Treebank
 
 _CHANCE_ABSENCE = 5
@@ -32,8 +33,7 @@ class Inventory:
 
     def __init__(self, here: Treebank, there: Treebank) -> None:
         self._tags = {
-            layer: (_counts(here, layer), _counts(there, layer))
-            for layer in ("upos", "xpos", "feats", "deprel")
+            layer: (_counts(here, layer), _counts(there, layer)) for layer in TAGSET_LAYERS
         }
         self._features = (_features(here), _features(there))
         self._upos = self._tags["upos"]
@@ -67,7 +67,7 @@ class Inventory:
         parts = {
             "upos": self._upos,
             "xpos": self._tags["xpos"] if self.same_xpos else (),
-            "feats": [_spread(c, lambda feats: feats.split("|")) for c in self._tags["feats"]],
+            "feats": [_spread(c, features_of) for c in self._tags["feats"]],
             "deprel": [
                 _spread(c, lambda label: label.split(":")[:1]) for c in self._tags["deprel"]
             ],

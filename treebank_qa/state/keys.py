@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from treebank_qa.corpus.changes import SAME_WORDS, pair_sentences
-from treebank_qa.corpus.layers import COLUMNS, LAYERS
+from treebank_qa.corpus.layers import COLUMNS, STORED_LAYERS
 from treebank_qa.corpus.treebank import Treebank
 from treebank_qa.finding.table import RULE, sentences_of
 from treebank_qa.hashing import Ints, Keys, Mask, combined_hash, hash_texts
@@ -17,10 +17,10 @@ SENTENCE_BITS = {"text": 40, "annotation": 48, "layers": 60, "filled": 8}
 SPELLING_BITS = {"written": 32, "surface": 32}
 CELL_BITS = 20
 FINDING_BITS = 48
-ERASABLE = (*LAYERS, "deps", "form")
+ERASABLE = (*STORED_LAYERS, "deps", "form")
 """The columns in the order of the bits of `filled`."""
 
-_LAYER_BITS = SENTENCE_BITS["layers"] // len(LAYERS)
+_LAYER_BITS = SENTENCE_BITS["layers"] // len(STORED_LAYERS)
 _EDGE = np.uint64(0)
 _PLACES: WeakKeyDictionary[Treebank, tuple[Keys, Keys]] = WeakKeyDictionary()
 
@@ -33,7 +33,7 @@ def sentence_keys(treebank: Treebank) -> pd.DataFrame:
     per layer, and `filled` a bit for each column that is not blank.
     """
     digests = {name: column.to_numpy() for name, column in treebank.digests.items()}
-    layers = [_cut(digests[layer], _LAYER_BITS) for layer in LAYERS]
+    layers = [_cut(digests[layer], _LAYER_BITS) for layer in STORED_LAYERS]
     filled = [_filled(treebank, column).astype(np.int64) for column in ERASABLE]
     return pd.DataFrame(
         {
@@ -72,14 +72,14 @@ def pair_by_keys(before: pd.DataFrame, now: pd.DataFrame) -> Ints:
     """Per present sentence its earlier version or -1, given the `sentence_keys` of both."""
 
     def with_layers(sentences: pd.DataFrame) -> pd.DataFrame:
-        return sentences.assign(**{layer: layer_marks(sentences, layer) for layer in LAYERS})
+        return sentences.assign(**{layer: layer_marks(sentences, layer) for layer in STORED_LAYERS})
 
     order = [("written",), *SAME_WORDS, ("surface",), ("layers",), ("upos", "head", "deprel")]
     return pair_sentences(with_layers(before), with_layers(now), order)
 
 
 def layer_marks(sentences: pd.DataFrame, layer: str) -> Ints:
-    marks = sentences["layers"].to_numpy(np.int64) >> _LAYER_BITS * LAYERS.index(layer)
+    marks = sentences["layers"].to_numpy(np.int64) >> _LAYER_BITS * STORED_LAYERS.index(layer)
     return marks & (1 << _LAYER_BITS) - 1
 
 
@@ -108,7 +108,7 @@ def places(treebank: Treebank) -> tuple[Keys, Keys]:
 
 def cell_keys(place: Keys, layer: str) -> Ints:
     """Without the value, so that a renamed value is the same cell."""
-    return _cut(combined_hash(place, np.full(len(place), LAYERS.index(layer))), CELL_BITS)
+    return _cut(combined_hash(place, np.full(len(place), STORED_LAYERS.index(layer))), CELL_BITS)
 
 
 def content_keys(*parts: Ints | Mask) -> Ints:

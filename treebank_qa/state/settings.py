@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from treebank_qa.corpus.discovery import Source
-from treebank_qa.corpus.layers import LAYERS
+from treebank_qa.corpus.layers import FORMAT, LAYERS
 from treebank_qa.errors import InputError
+from treebank_qa.features.inputs import Inputs
 from treebank_qa.state.home import require_one_state_folder, state_folder
-from treebank_qa.state.inputs import Inputs
 from treebank_qa.state.versioned import place_of, read_toml, require_known, unknown
 
 VERSION = 1
@@ -23,7 +23,7 @@ class Settings:
     """Each field is a key of the file, with `-` for `_`. Paths are absolute."""
 
     strictness: str = "normal"
-    layers: tuple[str, ...] = LAYERS
+    layers: tuple[str, ...] = tuple(LAYERS)
     skip_checks: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
     reports: Path | None = None
@@ -38,7 +38,6 @@ class Settings:
     sisters: tuple[Path, ...] = ()
 
     # Only options set these.
-    scheduler: str | None = None
     ceiling: float | None = None
     encoder: str | None = None
     elsewhere: tuple[Path, ...] = ()
@@ -72,6 +71,13 @@ class Settings:
 
 def settings_file(source: Source) -> Path:
     return state_folder(source) / "settings.toml"
+
+
+def require_known_checks(
+    source: Source, settings: Settings, existing: Collection[str] | None
+) -> None:
+    for name in settings.skip_checks if existing else ():
+        require_known(settings_file(source), "check", name, existing or ())
 
 
 def load_settings(source: Source) -> Settings:
@@ -131,7 +137,7 @@ def _text(value: object) -> str:
 
 
 def _optional_check(value: object) -> str:
-    if (name := _text(value)) == "format":
+    if (name := _text(value)) == FORMAT:
         raise ValueError("format always runs, since no other check sees a damaged sentence")
     return name
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from treebank_qa.corpus.discovery import Source
-from treebank_qa.corpus.layers import LAYERS
+from treebank_qa.corpus.layers import LAYERS, STORED_LAYERS
 from treebank_qa.corpus.treebank import Treebank
 from treebank_qa.errors import InputError
 from treebank_qa.state import journal
@@ -93,14 +93,14 @@ def _to_record(verdict: Verdict) -> dict[str, object]:
         "note": verdict.note,
         "sentence": verdict.word.sentence,
         "word": verdict.word.id,
-        "cells": dict(zip(LAYERS, verdict.word.cells, strict=True)),
+        "cells": dict(zip(STORED_LAYERS, verdict.word.cells, strict=True)),
         "states": verdict.states,
         "draws": verdict.draws,
     }
 
 
 def _from_record(record: Mapping[str, Any]) -> Verdict:
-    cells = tuple(str(record["cells"][layer]) for layer in LAYERS)
+    cells = tuple(str(record["cells"][layer]) for layer in STORED_LAYERS)
     if not re.fullmatch("[0-9a-f]{16}", record["sentence"]):
         raise InputError("'sentence' is not a digest")
     if not 0 < int(record["word"]) < 2**31:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from treebank_qa.corpus.layers import LAYERS
+from treebank_qa.corpus.layers import STORED_LAYERS
 from treebank_qa.corpus.treebank import Treebank
 from treebank_qa.errors import InputError
 from treebank_qa.finding.table import sentences_of
@@ -22,10 +22,10 @@ class Word(NamedTuple):
     """The digest of its sentence's text."""
     id: int
     cells: tuple[str, ...]
-    """Its annotation, in the order of `LAYERS`."""
+    """Its annotation, in the order of `STORED_LAYERS`."""
 
     def cell(self, layer: str) -> str:
-        return self.cells[LAYERS.index(layer)]
+        return self.cells[STORED_LAYERS.index(layer)]
 
 
 def sentence_digests(treebank: Treebank, kind: str, rows: Ints) -> list[str]:
@@ -35,7 +35,7 @@ def sentence_digests(treebank: Treebank, kind: str, rows: Ints) -> list[str]:
 
 
 def words_at(treebank: Treebank, rows: Ints) -> list[Word]:
-    cells = zip(*(treebank.texts(layer, rows).tolist() for layer in LAYERS), strict=True)
+    cells = zip(*(treebank.texts(layer, rows).tolist() for layer in STORED_LAYERS), strict=True)
     ids = treebank.numbers("id")[rows].tolist()
     return list(map(Word, sentence_digests(treebank, "text", rows), ids, cells))
 

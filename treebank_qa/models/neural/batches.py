@@ -9,6 +9,7 @@ from torch import Tensor
 
 from treebank_qa.hashing import Floats, Ints, Mask
 from treebank_qa.models.candidates import Candidates
+from treebank_qa.models.folds import Folds
 from treebank_qa.models.log_linear import VECTOR_SCALE, Problem
 from treebank_qa.models.neural.hardware import device, fastest_precision, padded
 
@@ -24,7 +25,7 @@ class Task(NamedTuple):
     weight: float = 1
 
 
-class Cases(NamedTuple):
+class TaskBatch(NamedTuple):
     """One task's cases in a batch, whose rows name the words. Candidates are padded."""
 
     words: Tensor
@@ -32,7 +33,7 @@ class Cases(NamedTuple):
     options: Tensor
     listed: Tensor
     answers: Tensor
-    """A column of `options`, or -1 if the case teaches nothing."""
+    """A column of `options`, or -1 if the case is not learnt from."""
     places: Ints
 
 
@@ -40,12 +41,15 @@ class Batch(NamedTuple):
     vectors: Tensor
     continues: Tensor
     """1 for a word that has another before it in its sentence."""
-    cases: list[Cases]
+    cases: list[TaskBatch]
 
 
-class Text:
-    def __init__(self, vectors: Ints, sentence_bounds: Ints, tasks: Sequence[Task]) -> None:
+class EncodedText:
+    def __init__(
+        self, vectors: Ints, sentence_bounds: Ints, folds: Folds, tasks: Sequence[Task]
+    ) -> None:
         self.tasks, self._vectors, self._bounds = tasks, vectors, sentence_bounds
+        self.folds, self.first_words = folds, sentence_bounds[:-1]
         self.width = vectors.shape[1]
         self._lengths = np.diff(sentence_bounds)
         self._case_bounds = [np.searchsorted(task.words, sentence_bounds) for task in tasks]
@@ -66,7 +70,7 @@ class Text:
             [self._cases(number, sentences, to_row) for number in range(len(self.tasks))],
         )
 
-    def _cases(self, number: int, sentences: Ints, to_row: Ints) -> Cases:
+    def _cases(self, number: int, sentences: Ints, to_row: Ints) -> TaskBatch:
         task, bounds = self.tasks[number], self._case_bounds[number]
         chosen = Candidates.ranges(bounds[sentences], bounds[sentences + 1] - bounds[sentences])
         cases, to_row, candidates = chosen.options, chosen.spread(to_row), task.problem.candidates
@@ -75,7 +79,7 @@ class Text:
         places = candidates.bounds[cases, None] + columns * listed
         options = candidates.options[places] + to_row[:, None] * (not task.problem.named_options)
         partners = task.words if task.partners is None else task.partners
-        return Cases(
+        return TaskBatch(
             words=_tensor(task.words[cases] + to_row),
             partners=_tensor(partners[cases] + to_row),
             options=_tensor(options),
@@ -86,8 +90,8 @@ class Text:
 
 
 def _answer_columns(problem: Problem) -> Ints:
-    places = problem.candidates.place_of(problem.answers)
-    usable = problem.folds.teaches & (places >= 0)
+    places = problem.annotated
+    usable = problem.folds.training & (places >= 0)
     return np.where(usable, places - problem.candidates.bounds[:-1], -1)
 
 

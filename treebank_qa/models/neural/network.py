@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from treebank_qa.models.neural.batches import Batch, Cases, Task, Text
+from treebank_qa.models.neural.batches import Batch, EncodedText, Task, TaskBatch
 from treebank_qa.models.neural.hardware import fastest_precision, padded
 
 _UNITS, _PAIR_UNITS = 256, 128
@@ -19,7 +19,7 @@ _OFFSETS, _BLOCK = 33, 1024
 class Network(nn.Module):
     """A layer for the word, one for it and its neighbours, and a scorer for each task."""
 
-    def __init__(self, text: Text, random: np.random.Generator) -> None:
+    def __init__(self, text: EncodedText, random: np.random.Generator) -> None:
         super().__init__()
         self.word, self.window = nn.Linear(text.width, _UNITS), nn.Linear(3 * _UNITS, _UNITS)
         self.scorers = nn.ModuleList(map(_scorer, text.tasks))
@@ -64,9 +64,10 @@ class _LabelScorer(nn.Module):
         super().__init__()
         self.labels = nn.Linear(_UNITS, labels)
 
-    def forward(self, states: Tensor, cases: Cases) -> Tensor:
+    def forward(self, states: Tensor, cases: TaskBatch) -> Tensor:
         scores: Tensor = self.labels(states).index_select(0, cases.words)
-        return scores.gather(1, cases.options)
+        # A label that training did not meet is its case's only candidate, so any score will do.
+        return scores.gather(1, cases.options.clamp(max=scores.shape[1] - 1))
 
 
 class _PairLabelScorer(_LabelScorer):
@@ -75,7 +76,7 @@ class _PairLabelScorer(_LabelScorer):
         self.ends, self.pair = nn.Linear(_UNITS, 2 * _PAIR_UNITS), nn.Linear(_PAIR_UNITS, labels)
         self.offsets = nn.Parameter(torch.zeros(_OFFSETS, _PAIR_UNITS))
 
-    def forward(self, states: Tensor, cases: Cases) -> Tensor:
+    def forward(self, states: Tensor, cases: TaskBatch) -> Tensor:
         own, other = self.ends(states).chunk(2, 1)
         pairs = own.index_select(0, cases.words) + other.index_select(0, cases.partners)
         pairs = pairs + self.offsets.index_select(0, _offset_class(cases.partners - cases.words))
@@ -90,7 +91,7 @@ class _WordScorer(nn.Module):
         super().__init__()
         self.ends, self.offsets = nn.Linear(_UNITS, 2 * _PAIR_UNITS), nn.Linear(_UNITS, _OFFSETS)
 
-    def forward(self, states: Tensor, cases: Cases) -> Tensor:
+    def forward(self, states: Tensor, cases: TaskBatch) -> Tensor:
         sought, offered = self.ends(states).chunk(2, 1)
         sought = sought.index_select(0, cases.words) / _PAIR_UNITS**0.5
         # In blocks, so that the cost does not grow with the square of a long sentence.

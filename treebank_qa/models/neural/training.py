@@ -1,56 +1,75 @@
 """Train a network per fold on an encoder's vectors. Needs the extra `thorough`."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import partial
 from itertools import chain
+from typing import Self
 
 import numpy as np
 import torch
 from torch.nn import functional
 
-from treebank_qa.hashing import Floats, Ints
-from treebank_qa.models.folds import FOLDS, Folds
-from treebank_qa.models.neural.batches import BATCH_WORDS, Task, Text
+from treebank_qa.hashing import Floats, Ints, Mask
+from treebank_qa.models.candidates import Candidates
+from treebank_qa.models.folds import FOLDS
+from treebank_qa.models.neural.batches import BATCH_WORDS, EncodedText
 from treebank_qa.models.neural.hardware import device, single_core_threads
 from treebank_qa.models.neural.network import Network
+from treebank_qa.models.store import Model
 
 _RATE, _DECAY, _WARM_UP = 0.004, 0.1, 20
 _ROUND_WORDS = 20_000
 """Progress is shown, and an interrupt is heard, between rounds."""
-_LEAST_CHANCE = 1e-12
+_LEAST_PROBABILITY = 1e-12
 
 
-def read(
-    vectors: Ints,
-    sentence_bounds: Ints,
-    folds: Folds,
-    tasks: Mapping[str, Task],
-    progress: Callable[[int, int], None],
-) -> dict[str, Floats]:
+class Networks(Model[EncodedText, list[Floats]]):
     """Per task, each candidate's probability, from two networks that did not see its fold."""
-    text = Text(vectors, sentence_bounds, list(tasks.values()))
-    fold, teaches = folds.fold[sentence_bounds[:-1]], folds.teaches[sentence_bounds[:-1]]
-    judged = [(fold - number) % FOLDS < 2 for number in range(FOLDS)]
-    words = int(folds.teaches.sum())
-    epochs = _epochs(max(words, 1))
-    learners = [
-        _Learner(text, np.flatnonzero(teaches & ~unseen), epochs, seed)
-        for seed, unseen in enumerate(judged)
+
+    def __init__(self, progress: Callable[[int, int], None]) -> None:
+        self._progress = progress
+
+    def fit(self, data: EncodedText) -> Self:
+        words = int(data.folds.training.sum())
+        epochs, training = _epochs(max(words, 1)), data.folds.training[data.first_words]
+        learners = [
+            _Learner(data, np.flatnonzero(training & ~_judged_by(number, data)), epochs, number)
+            for number in range(FOLDS)
+        ]
+        rounds = 1 + epochs * words // _ROUND_WORDS
+        with single_core_threads() as threads:
+            for done in range(rounds):
+                self._progress(done, rounds)
+                share = partial(_Learner.learn, start=done / rounds, end=(done + 1) / rounds)
+                list(threads.map(share, learners))
+        self._networks = [learner.network.eval().requires_grad_(False) for learner in learners]
+        return self
+
+    def predict(self, data: EncodedText) -> list[Floats]:
+        candidates = [task.problem.candidates for task in data.tasks]
+        products = [np.ones(len(listed.options), np.float32) for listed in candidates]
+        judged = [np.flatnonzero(_judged_by(number, data)) for number in range(FOLDS)]
+        with single_core_threads() as threads:
+            for found in threads.map(partial(_judge, data), self._networks, judged):
+                for task, places, probabilities in found:
+                    products[task][places] *= np.sqrt(
+                        probabilities + np.float32(_LEAST_PROBABILITY)
+                    )
+        return list(map(Candidates.normalised, candidates, products))
+
+
+def _judged_by(network: int, text: EncodedText) -> Mask:
+    """Per sentence. Each network leaves out two folds."""
+    return np.asarray((text.folds.fold[text.first_words] - network) % FOLDS < 2)
+
+
+def _judge(text: EncodedText, network: Network, sentences: Ints) -> list[tuple[int, Ints, Floats]]:
+    """A task's number, places among its candidates, and their probabilities."""
+    return [
+        (task, cases.places, scores.softmax(1)[cases.listed].cpu().numpy())
+        for batch in map(text.batch, text.batches(sentences))
+        for task, (cases, scores) in enumerate(zip(batch.cases, network(batch), strict=True))
     ]
-    rounds = 1 + epochs * words // _ROUND_WORDS
-    with single_core_threads() as threads:
-        for done in range(rounds):
-            progress(done, rounds)
-            share = partial(_Learner.learn, start=done / rounds, end=(done + 1) / rounds)
-            list(threads.map(share, learners))
-        chances = [np.ones(len(task.problem.candidates.options), np.float32) for task in text.tasks]
-        for verdicts in threads.map(_Learner.judge, learners, map(np.flatnonzero, judged)):
-            for task, places, found in verdicts:
-                chances[task][places] *= np.sqrt(found + np.float32(_LEAST_CHANCE))
-    return {
-        name: task.problem.candidates.normalised(found)
-        for (name, task), found in zip(tasks.items(), chances, strict=True)
-    }
 
 
 def _epochs(words: int) -> int:
@@ -61,13 +80,13 @@ def _epochs(words: int) -> int:
 class _Learner:
     """A network in training. It has its own random numbers, so threads do not change the result."""
 
-    def __init__(self, text: Text, sentences: Ints, epochs: int, seed: int) -> None:
+    def __init__(self, text: EncodedText, sentences: Ints, epochs: int, seed: int) -> None:
         self._text, random = text, np.random.default_rng(seed)
         passes = (text.batches(random.permutation(sentences)) for _ in range(epochs))
         self._lessons = list(chain.from_iterable(passes))
-        self._network = Network(text, random).to(device())
+        self.network = Network(text, random).to(device())
         self._optimiser = torch.optim.AdamW(
-            self._network.parameters(), betas=(0.9, 0.98), weight_decay=_DECAY, fused=True
+            self.network.parameters(), betas=(0.9, 0.98), weight_decay=_DECAY, fused=True
         )
 
     def learn(self, start: float, end: float) -> None:
@@ -81,20 +100,9 @@ class _Learner:
                 functional.cross_entropy(scores, cases.answers, ignore_index=-1, reduction="sum")
                 * (task.weight / BATCH_WORDS)
                 for task, cases, scores in zip(
-                    self._text.tasks, batch.cases, self._network(batch), strict=True
+                    self._text.tasks, batch.cases, self.network(batch), strict=True
                 )
             ]
             self._optimiser.zero_grad()
             torch.autograd.backward(losses)
             self._optimiser.step()
-
-    def judge(self, sentences: Ints) -> list[tuple[int, Ints, Floats]]:
-        """A task's number, places among its candidates, and their chances."""
-        self._network.eval().requires_grad_(False)
-        return [
-            (task, cases.places, scores.softmax(1)[cases.listed].cpu().numpy())
-            for batch in map(self._text.batch, self._text.batches(sentences))
-            for task, (cases, scores) in enumerate(
-                zip(batch.cases, self._network(batch), strict=True)
-            )
-        ]

@@ -24,13 +24,13 @@ def gravest(findings: pd.DataFrame, statuses: Sequence[str]) -> Ints:
     for number, name in enumerate(statuses):
         rank[status == name] = number
     chosen = np.flatnonzero(rank >= 0)
-    kind, rows, chance, former, example = (
+    kind, rows, probability, former, example = (
         findings[name].to_numpy()[chosen]
         for name in ("kind", "row", "probability", "former", "example")
     )
     rule, rank = kind == RULE, rank[chosen]
     # An edit's own finding shows the old value, and one with a counter-example its evidence.
-    order = np.lexsort((example < 0, -chance, pd.isna(former) | (rank > 0), ~rule, rank))
+    order = np.lexsort((example < 0, -probability, pd.isna(former) | (rank > 0), ~rule, rank))
     word = np.where(rule | (rows < 0), -1 - chosen, rows)[order]
     return chosen[order[np.sort(np.unique(word, return_index=True)[1])]]
 
@@ -51,11 +51,11 @@ def pattern_numbers(findings: pd.DataFrame) -> Ints:
 
 def weightiest_first(findings: pd.DataFrame, patterns: Ints) -> Ints:
     """The likeliest findings first; of a cell's, the one that tells a reader most."""
-    chance = findings["probability"].to_numpy()
+    probability = findings["probability"].to_numpy()
     # Words that are wrong in one way then gather under a pattern that is both large and sure.
-    promise = (np.bincount(patterns, chance**2) / np.sqrt(np.bincount(patterns)))[patterns]
+    promise = (np.bincount(patterns, probability**2) / np.sqrt(np.bincount(patterns)))[patterns]
     bare = findings["example"].to_numpy() < 0, findings["suggestion"].isna().to_numpy()
-    return np.lexsort((-promise, *bare, -chance))
+    return np.lexsort((-promise, *bare, -probability))
 
 
 def listed(findings: pd.DataFrame, positions: Ints) -> list[Suspect]:

@@ -6,8 +6,8 @@ from functools import cached_property
 from pathlib import Path
 
 from treebank_qa.corpus.discovery import Source
-from treebank_qa.reporting.suspects import Suspect
-from treebank_qa.reporting.text import plain, shortened
+from treebank_qa.finding.suspects import Suspect
+from treebank_qa.printing import plain, shortened
 from treebank_qa.state.home import repository_of
 
 
@@ -37,9 +37,9 @@ class Site:
         return f"{self._files.get(file) or self.shown(self.source.folder / file)}:{line}"
 
     def line(self, suspect: Suspect) -> str:
-        chance = suspect["probability"]
-        sure = suspect["kind"] == "rule" and chance == 1
-        about = suspect["check"] if sure else f"{suspect['check']}, {min(chance, 0.99):.0%}"
+        probability = suspect["probability"]
+        sure = suspect["kind"] == "rule" and probability == 1
+        about = suspect["check"] if sure else f"{suspect['check']}, {min(probability, 0.99):.0%}"
         return plain(f"{self.place(suspect)}: {shortened(suspect['message'])} [{about}]")
 
     def in_repository(self, file: str) -> str:
