@@ -89,7 +89,7 @@ def _revision(folder: Path, since: Since) -> Snapshot | None:
             if since.is_path:
                 cure = f"write {since.name}~0 for the revision or ./{since.name} for the folder"
                 raise since.refusal(f"this is both a git revision and a folder; {cure}")
-            return Snapshot(git.Tree(root, commit), root)
+            return Snapshot(git.Commit(root, commit), root)
     return None
 
 

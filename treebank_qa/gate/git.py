@@ -73,7 +73,7 @@ def staged(folder: Path) -> list[str]:
     return _git(folder, "diff", *options, as_hook=True).split("\0")
 
 
-class Tree:
+class Commit:
     """The files of a commit, and of its submodules, by their paths in the repository."""
 
     def __init__(self, repository: Path, commit: str) -> None:
@@ -82,7 +82,7 @@ class Tree:
         entries = (entry.partition("\t") for entry in listed if entry)
         self._entries = {path: about.split() for about, _, path in entries}
         self.submodules = [path for path, about in self._entries.items() if about[0] == _SUBMODULE]
-        self._trees: dict[str, Tree] = {}
+        self._trees: dict[str, Commit] = {}
 
     def files_below(self, folder: str) -> list[str]:
         """The CoNLL-U files in and below a folder, named from there."""
@@ -130,7 +130,7 @@ class Tree:
         written = _git(self.repository, "cat-file", "blob", self._entries[link][2])
         return posixpath.normpath(posixpath.join(posixpath.dirname(link), written))
 
-    def _resolve(self, path: str, links: int = 0) -> tuple["Tree", str]:
+    def _resolve(self, path: str, links: int = 0) -> tuple["Commit", str]:
         """Through links, and into submodules."""
         whole = PurePosixPath(path)
         for part in (*reversed(whole.parents), whole):
@@ -144,14 +144,14 @@ class Tree:
                 return self._submodule(str(part), name)._resolve(rest)
         return self, str(whole)
 
-    def _submodule(self, path: str, commit: str) -> "Tree":
+    def _submodule(self, path: str, commit: str) -> "Commit":
         if path not in self._trees:
             folder = self.repository / path
             if not ((folder / ".git").exists() and find_commit(folder, commit)):
                 raise InputError(
                     f"{folder}: this submodule lacks its earlier commit {commit}; fetch it"
                 )
-            self._trees[path] = Tree(folder, commit)
+            self._trees[path] = Commit(folder, commit)
         return self._trees[path]
 
 

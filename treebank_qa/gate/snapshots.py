@@ -12,7 +12,7 @@ from treebank_qa.corpus.discovery import MEMBER_PREFIX, Source, files_below, poo
 from treebank_qa.corpus.reader import read_treebank
 from treebank_qa.corpus.treebank import Treebank
 from treebank_qa.errors import InputError
-from treebank_qa.gate.git import Tree
+from treebank_qa.gate.git import Commit
 from treebank_qa.state.storage import writing
 
 _LEAST_SHARED = 0.2
@@ -20,7 +20,7 @@ _LEAST_SHARED = 0.2
 
 @dataclass(frozen=True)
 class Copy:
-    """A folder, with the interface of `git.Tree`."""
+    """A folder, with the interface of `git.Commit`."""
 
     folder: Path
     submodules: Sequence[str] = ()
@@ -39,7 +39,7 @@ class Copy:
 
 @dataclass(frozen=True)
 class Snapshot:
-    files: Tree | Copy
+    files: Commit | Copy
     root: Path
     """The present folder that answers to its top."""
 
