@@ -13,8 +13,8 @@ from scipy.optimize import minimize
 from scipy.special import expit
 from torch.nn import functional
 
-from treebank_qa.finding.result import Evidence
 from treebank_qa.hashing import Floats
+from treebank_qa.models.evidence import Evidence, expanded
 from treebank_qa.scoring.ranker import calibration_terms, network_score
 
 SEEDS, UNITS, STEPS, BATCH = 3, 20, 1500, 512
@@ -99,7 +99,8 @@ class _Layer:
 
     def _table(self, cells: Cells) -> Floats:
         absent = np.full(len(cells.corrected), np.nan)
-        return np.array([cells.evidence.get(name, absent) for name in self.names], np.float32).T
+        given = {name: expanded(stored) for name, stored in cells.evidence.items()}
+        return np.array([given.get(name, absent) for name in self.names], np.float32).T
 
     def loss(self, rows: torch.Tensor, *weights: torch.Tensor) -> torch.Tensor:
         hidden, biases, output = weights

@@ -20,44 +20,46 @@ from fitting import Cells, fit
 
 import treebank_qa
 from treebank_qa.corpus.treebank import Treebank
-from treebank_qa.features.indexed_corpus import Study
+from treebank_qa.features.indexed_corpus import IndexedCorpus
 from treebank_qa.features.inputs import DEFAULT_ENCODER, Inputs
+from treebank_qa.finding.tagging import PARTS
 from treebank_qa.hashing import Floats, Ints
-from treebank_qa.scoring import ranker as ranking
-from treebank_qa.scoring.ranking import detect
+from treebank_qa.models.evidence import expanded
+from treebank_qa.scoring import ranker
+from treebank_qa.scoring.detecting import Detectors
+from treebank_qa.scoring.ranker_features import RankerFeatures
 
 PART_SENTENCES = (2, 2, 2, 6, 6, 6, 20, 20, 60, 60, 200, 500)
 """Parts of each treebank, so that the calibration knows small treebanks too."""
 PIECES, PIECE_WORDS = 5, 4000
 """Pieces of each treebank, to judge the ranking on small treebanks."""
 LEAST_CORRECTIONS = 30
-CHANCE_BINS = [0, 0.003, 0.01, 0.03, 0.1, 0.2, 0.4, 1]
+PROBABILITY_BINS = [0, 0.003, 0.01, 0.03, 0.1, 0.2, 0.4, 1]
 
 
 @dataclass
-class Studied:
+class Detected:
     name: str
     treebank: Treebank
-    origin: Ints
-    dossiers: dict[str, ranking.Dossier]
+    rows: Ints
+    features: dict[str, RankerFeatures]
     outcomes: pd.DataFrame
-    """In the order of the study."""
+    """In the order of `rows`."""
     taggers: dict[str, float]
-    pieces: list["Studied"] = field(default_factory=list)
+    pieces: list["Detected"] = field(default_factory=list)
 
 
-def study(name: str, treebank: Treebank, outcomes: pd.DataFrame, inputs: Inputs) -> Studied:
-    studied = Study(treebank, inputs)
-    doubts, _ = detect(studied, worded=False)
-    dossiers = ranking.gather(studied, [doubt for listed in doubts.values() for doubt in listed])
-    outcomes = outcomes.iloc[studied.origin]
-    taggers = {"informed": studied.vectors is not None}
-    for doubt in doubts.get("taggers-upos", []):
+def detect(name: str, treebank: Treebank, outcomes: pd.DataFrame, inputs: Inputs) -> Detected:
+    corpus = IndexedCorpus.of([treebank], inputs)
+    [detection] = Detectors(worded=False).run([corpus])
+    outcomes = outcomes.iloc[corpus.sentences.rows]
+    taggers = {"informed": detection.informed}
+    for result in detection.results.get("taggers-upos", []):
         wrong = outcomes["upos"].to_numpy() == corrections.CORRECTED
-        for number, part in enumerate(("trivial", "easy", "problematic")):
-            taggers[f"{part} words"] = (doubt.parts == number).mean()
-            taggers[f"{part} errors"] = (doubt.parts == number)[wrong].sum() / max(wrong.sum(), 1)
-    return Studied(name, treebank, studied.origin, dossiers, outcomes, taggers)
+        for number, part in enumerate(PARTS):
+            taggers[f"{part} words"] = (result.parts == number).mean()
+            taggers[f"{part} errors"] = (result.parts == number)[wrong].sum() / max(wrong.sum(), 1)
+    return Detected(name, treebank, corpus.sentences.rows, detection.features, outcomes, taggers)
 
 
 def parts(treebank: Treebank, random: np.random.Generator) -> Iterator[Ints]:
@@ -83,50 +85,50 @@ def excerpt(treebank: Treebank, rows: Ints) -> Treebank:
 
 
 def sample(
-    studied: Studied, novelty: pd.DataFrame | None, random: np.random.Generator
+    detected: Detected, novelty: pd.DataFrame | None, random: np.random.Generator
 ) -> list[Cells]:
     """All corrections, and the other cells the likelier the more they are doubted."""
     samples = []
-    for layer in sorted(studied.dossiers.keys() & studied.outcomes):
-        dossier, outcome = studied.dossiers[layer], studied.outcomes[layer].to_numpy()
+    for layer in sorted(detected.features.keys() & detected.outcomes):
+        features, outcome = detected.features[layer], detected.outcomes[layer].to_numpy()
         corrected = outcome == corrections.CORRECTED
-        losses = [v.astype(float) for name, v in dossier.evidence.items() if name.endswith(".loss")]
+        losses = [expanded(v) for name, v in features.evidence.items() if name.endswith(".loss")]
         place = pd.Series(sum(losses, np.zeros(len(outcome)))).rank(ascending=False).to_numpy()
         kept = np.maximum(max(800, 2 * corrected.sum()) / place, 3000 / len(place)).clip(0, 1)
         kept[corrected] = 1
         rows = np.flatnonzero((random.random(len(kept)) < kept) & (outcome != corrections.IGNORED))
         if len(rows):
-            evidence = {name: values[rows] for name, values in dossier.evidence.items()}
+            evidence = {name: values[rows] for name, values in features.evidence.items()}
             fresh = (
-                np.ones(len(kept)) if novelty is None else novelty[layer].to_numpy()[studied.origin]
+                np.ones(len(kept)) if novelty is None else novelty[layer].to_numpy()[detected.rows]
             )
-            about = studied.name, layer, dossier.words, dossier.difficulty, novelty is not None
+            about = detected.name, layer, features.words, features.difficulty, novelty is not None
             samples.append(
                 Cells(*about, evidence, 1.0 * corrected[rows], 1 / kept[rows], fresh[rows])
             )
     return samples
 
 
-def gather(inputs: Inputs) -> tuple[list[Studied], list[Cells]]:
+def gather(inputs: Inputs) -> tuple[list[Detected], list[Cells]]:
     wholes, samples = [], []
     for folder in corrections.folders():
         random = np.random.default_rng(0)
         treebank = treebank_qa.read(folder)
         outcomes = corrections.outcomes(treebank, folder)
-        wholes.append(study(folder.name, treebank, outcomes, inputs))
+        wholes.append(detect(folder.name, treebank, outcomes, inputs))
         samples += sample(wholes[-1], corrections.novelty(treebank, folder), random)
         for rows in parts(treebank, random):
-            studied = study(folder.name, excerpt(treebank, rows), outcomes.iloc[rows], inputs)
-            if studied.taggers["informed"] == bool(inputs.encoder):
-                samples += sample(studied, None, random)
+            detected = detect(folder.name, excerpt(treebank, rows), outcomes.iloc[rows], inputs)
+            if detected.taggers["informed"] == bool(inputs.encoder):
+                samples += sample(detected, None, random)
         wholes[-1].pieces = [
-            study(folder.name, excerpt(treebank, rows), outcomes.iloc[rows], inputs)
+            detect(folder.name, excerpt(treebank, rows), outcomes.iloc[rows], inputs)
             for rows in pieces(treebank)
         ]
     return wholes, samples
 
 
-def leave_out(wholes: list[Studied], samples: list[Cells]) -> Iterator[tuple[Studied, dict]]:
+def leave_out(wholes: list[Detected], samples: list[Cells]) -> Iterator[tuple[Detected, dict]]:
     """Treebanks of one language are left out together."""
     for language in dict.fromkeys(whole.name.partition("-")[0] for whole in wholes):
         weights = {"layers": fit([c for c in samples if not c.treebank.startswith(language)])}
@@ -141,41 +143,43 @@ def quality(scores: Floats, outcome: Ints) -> dict[str, float]:
     return {"ap": precision[hit].mean(), "p_at_100": precision[99], "recall_at_5pct": recall}
 
 
-def judge_pieces(whole: Studied, weights: dict) -> dict[str, float]:
+def judge_pieces(whole: Detected, weights: dict) -> dict[str, float]:
     """By layer, the average precision of all the pieces' cells in one list."""
     tables = []
     for piece in whole.pieces:
-        for layer in sorted(piece.dossiers.keys() & piece.outcomes):
-            calibrated = ranking.calibrated_chances(layer, piece.dossiers[layer], weights)
-            chance = ranking.with_unjudged(layer, calibrated, piece.dossiers[layer], weights)
+        for layer in sorted(piece.features.keys() & piece.outcomes):
+            probability = ranker.error_probabilities(layer, piece.features[layer], weights).overall
             outcome = piece.outcomes[layer].to_numpy()
-            tables.append(pd.DataFrame({"layer": layer, "chance": chance, "outcome": outcome}))
+            tables.append(
+                pd.DataFrame({"layer": layer, "probability": probability, "outcome": outcome})
+            )
     return {
-        str(layer): quality(cells["chance"].fillna(0).to_numpy(), cells["outcome"].to_numpy())["ap"]
+        str(layer): quality(cells["probability"].fillna(0).to_numpy(), cells["outcome"].to_numpy())[
+            "ap"
+        ]
         for layer, cells in pd.concat(tables).groupby("layer")
         if (cells["outcome"] == corrections.CORRECTED).sum() >= LEAST_CORRECTIONS
     }
 
 
-def judge(wholes: list[Studied], samples: list[Cells], scores: Path | None) -> dict[str, list]:
+def judge(wholes: list[Detected], samples: list[Cells], scores: Path | None) -> dict[str, list]:
     """Print the figures. Returns, by layer, the range of observed over predicted errors."""
     peer = pd.read_csv(corrections.CORRECTIONS / "peer.tsv", sep="\t", index_col=[0, 1])["ap"]
-    cells, chances, totals, small = [], [], [], {}
+    cells, pairs, totals, small = [], [], [], {}
     for whole, weights in leave_out(wholes, samples):
         judged, tables = {}, []
         small[whole.name] = judge_pieces(whole, weights)
-        for layer, dossier in whole.dossiers.items():
-            calibrated = ranking.calibrated_chances(layer, dossier, weights)
-            chance = ranking.with_unjudged(layer, calibrated, dossier, weights)
-            places = whole.treebank.words[["file", "line"]].iloc[whole.origin]
-            tables.append(places.assign(layer=layer, score=chance).dropna())
+        for layer, features in whole.features.items():
+            calibrated, probability = ranker.error_probabilities(layer, features, weights)
+            places = whole.treebank.words[["file", "line"]].iloc[whole.rows]
+            tables.append(places.assign(layer=layer, score=probability).dropna())
             if layer in whole.outcomes:
                 outcome = whole.outcomes[layer].to_numpy()
                 judged[layer] = np.where(outcome == corrections.IGNORED, np.nan, calibrated)
-                chances.append(pd.DataFrame({"predicted": judged[layer], "observed": outcome}))
+                pairs.append(pd.DataFrame({"predicted": judged[layer], "observed": outcome}))
                 totals.append((whole.name, layer, np.nansum(judged[layer]), (outcome > 0).sum()))
             if (whole.name, layer) in peer:
-                figures = quality(np.nan_to_num(chance), whole.outcomes[layer].to_numpy())
+                figures = quality(np.nan_to_num(probability), whole.outcomes[layer].to_numpy())
                 about = {"treebank": whole.name, "layer": layer, "peer": peer[whole.name, layer]}
                 cells.append(about | figures)
         predicted = (1 - (1 - pd.DataFrame(judged)).prod(axis=1)).sum()
@@ -188,8 +192,8 @@ def judge(wholes: list[Studied], samples: list[Cells], scores: Path | None) -> d
     means.loc["all"] = table.mean(numeric_only=True)
     by_piece = pd.DataFrame(small).T
     means["ap_small"] = pd.Series({**by_piece.mean(), "all": by_piece.stack().mean()})
-    pooled = pd.concat(chances).dropna()
-    bins = pooled.groupby(pd.cut(pooled["predicted"], CHANCE_BINS), observed=True)
+    pooled = pd.concat(pairs).dropna()
+    bins = pooled.groupby(pd.cut(pooled["predicted"], PROBABILITY_BINS), observed=True)
     errors = pd.DataFrame(totals, columns=["treebank", "layer", "predicted", "observed"])
     errors["ratio"] = (errors["observed"] + 0.5) / errors["predicted"]
     ranges = errors.groupby("layer")["ratio"].quantile(np.array([0.1, 0.9])).unstack().round(2)
@@ -210,7 +214,7 @@ def write(weights: dict, thorough: bool) -> None:
     text = json.dumps(weights, indent=1)
     one_line_lists = re.sub(r"\[[^]]*]", lambda found: "".join(found[0].split()), text)
     name = "thorough.json" if thorough else "default.json"
-    path = Path(ranking.__file__).with_name("weights") / name
+    path = Path(ranker.__file__).with_name("weights") / name
     path.write_text(one_line_lists + "\n", encoding="utf-8")
 
 

@@ -10,8 +10,10 @@ from treebank_qa.models.candidates import Candidates
 from treebank_qa.models.compiling import compiled, inlined
 from treebank_qa.models.log_linear import PairFeatures
 
-REACH = 12
-"""Every word this near is a candidate head."""
+_CLOSE, _NEAR, _FAR = 2, 12, 120
+"""Any close word may be the head, a near one if its tag governs afar, a far one if it has content."""
+_MOST_FAR = 6
+_SELDOM = 0.03
 _NEAREST_BETWEEN = 40
 _VERB, _PUNCTUATION, _CONJUNCTION = 1, 2, 3
 SIDES = 3
@@ -28,13 +30,26 @@ class _Trees(NamedTuple):
     markers: Keys
 
 
-def head_candidates(corpus: IndexedCorpus) -> Candidates:
-    """The words nearby, content words further off, and the word itself for being the root."""
-    content = corpus.upos.among("VERB", "NOUN", "PROPN", "ADJ", "_")
-    bounds = np.zeros(corpus.size + 1, int)
-    options = np.empty(corpus.size * (3 * REACH + 2), np.int32)
-    _list_heads(_trees(corpus), content, bounds, options)
-    return Candidates(bounds, options[: bounds[-1]].copy())
+def head_candidates(corpus: IndexedCorpus) -> tuple[Candidates, Mask]:
+    """A word itself stands for being the root. The mask: its head is listed only as it is annotated."""
+    reach = np.full(corpus.size, _NEAR)
+    reach[corpus.upos.among("VERB", "NOUN", "PROPN", "ADJ", "_")] = _FAR
+    reach[corpus.upos.among(*corpus.training.once(_tags_that_seldom_govern))] = _CLOSE
+    bounds, added = np.zeros(corpus.size + 1, int), np.zeros(corpus.size, bool)
+    options = np.empty(corpus.size * 2 * (_NEAR + _MOST_FAR + 1), np.int32)
+    _list_heads(_trees(corpus), reach, bounds, options, added)
+    return Candidates(bounds, options[: bounds[-1]].copy()), added
+
+
+def _tags_that_seldom_govern(corpus: IndexedCorpus) -> list[str]:
+    """Beyond the close words. In UD these are the function words; in SUD, few tags are."""
+    tag, tree = corpus.upos, corpus.tree
+    heads = np.unique(tree.governor[tree.attached & (np.abs(tree.offset) > _CLOSE)])
+    governing, uses = (
+        np.bincount(codes, minlength=len(tag.labels))
+        for codes in (tag.codes[heads], tag.codes[corpus.has["head"]])
+    )
+    return list(tag.labels[governing + 1 < _SELDOM * uses])
 
 
 def surface_pairs(corpus: IndexedCorpus, heads: Candidates) -> PairFeatures:
@@ -71,25 +86,25 @@ def _trees(corpus: IndexedCorpus) -> _Trees:
 
 
 @compiled
-def _list_heads(trees: _Trees, content: Mask, bounds: Ints, options: Ints) -> None:
+def _list_heads(trees: _Trees, reach: Ints, bounds: Ints, options: Ints, added: Mask) -> None:
     used = 0
-    for word in range(len(content)):
+    for word in range(len(reach)):
         options[used] = word
         used += 1
         wanted = trees.governor[word]
         for step in range(-1, 2, 2):
             head, far = word + step, 0
-            while trees.first[word] <= head <= trees.last[word] and far < REACH // 2:
-                if abs(head - word) <= REACH or content[head]:
-                    far += abs(head - word) > REACH
+            while trees.first[word] <= head <= trees.last[word] and far < _MOST_FAR:
+                if abs(head - word) <= reach[head]:
+                    far += abs(head - word) > _NEAR
                     options[used] = head
                     used += 1
                     wanted = -1 if head == wanted else wanted
                 head += step
-                if abs(head - word) > 10 * REACH:
+                if abs(head - word) > _FAR:
                     break
         if wanted >= 0:
-            options[used] = wanted
+            options[used], added[word] = wanted, True
             used += 1
         bounds[word + 1] = used
 

@@ -29,5 +29,7 @@ def value_problem(cases: FeatureCases, models: Models) -> Problem:
 
 def head_problem(corpus: IndexedCorpus) -> Problem:
     """A root has itself as its option."""
-    heads = corpus.tree.governor_or_self
-    return Problem(head_candidates(corpus), heads, corpus.folds("head"), named_options=False)
+    candidates, added = head_candidates(corpus)
+    # Or the parser would learn that an unlikely word, whenever it is a candidate, is the head.
+    folds = corpus.folds("head").where(~added)
+    return Problem(candidates, corpus.tree.governor_or_self, folds, named_options=False)

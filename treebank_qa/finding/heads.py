@@ -1,6 +1,7 @@
 """Messages about a word's head."""
 
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -84,12 +85,14 @@ class _Arcs:
         """An arc elsewhere like this one, or -1, and how many join the same two lemmas."""
         for number, (dependents, heads) in enumerate(corpus.once(_ends)):
             keys, words = self._sorted[number]
-            wanted = _arc_key(dependents[word : word + 1], heads[head : head + 1], head > word)
-            start, end = keys.searchsorted(wanted).item(), keys.searchsorted(wanted, "right").item()
+            pair = _arc_key(dependents.item(word), heads.item(head), head > word)
+            wanted = np.uint64(pair % 2**64)
+            start, end = int(keys.searchsorted(wanted)), int(keys.searchsorted(wanted, "right"))
             if end > start and self._group[words[end - 1]] != corpus.sentences.folds.group[word]:
                 return words.item(end - 1), end - start if number == 0 else 0
         return -1, 0
 
 
-def _arc_key(dependent: Keys, head: Keys, rightward: Mask | bool) -> Keys:
+def _arc_key(dependent: Any, head: Any, rightward: Mask | bool) -> Any:
+    """Of arrays, or of single numbers."""
     return 3 * dependent + head + rightward

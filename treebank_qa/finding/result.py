@@ -47,9 +47,15 @@ class DetectorResult:
     """Per word, a key that it shares with the words that it was compared with, or 0."""
 
     def explained(self, wanted: Mask) -> "DetectorResult":
-        """With the wanted words' messages written, so that the counts behind them can be freed."""
+        """With the wanted words' messages written, so that the counts behind them can be freed.
+
+        A main detector keeps them, for the words that only the ranking will suspect.
+        """
         words = np.flatnonzero(self.flagged & wanted).tolist()
-        return replace(self, explain={word: self.explain(word) for word in words}.__getitem__)
+        written = {word: self.explain(word) for word in words}
+        if self.probability is None:
+            return replace(self, explain=written.__getitem__)
+        return replace(self, explain=lambda word: written.get(word) or self.explain(word))
 
 
 Detector = Callable[[IndexedCorpus, Models], Iterable[DetectorResult]]

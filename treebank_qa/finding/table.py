@@ -152,7 +152,8 @@ def sentences_of(treebank: Treebank, findings: pd.DataFrame) -> Ints:
 
 def _positions(treebank: Treebank, table: pd.DataFrame) -> Ints:
     """Each row's file and line as one number."""
-    files = pd.Index(treebank.source.files).get_indexer(pd.Index(table["file"]))
+    codes, names = pd.factorize(table["file"], use_na_sentinel=False)
+    files = pd.Index(treebank.source.files).get_indexer(pd.Index(names))[codes]
     return np.asarray((files << 32) + table["line"].to_numpy(np.int64))
 
 

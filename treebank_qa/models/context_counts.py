@@ -75,7 +75,7 @@ class _Table(NamedTuple):
     """Each pair's first and last training case."""
     training_groups: Keys
     ranked: Ints
-    """The pairs of each context that has several, the commonest first."""
+    """The pairs of each context, the commonest first."""
     bounds: Ints
     """Of each context's part of `ranked`."""
 

@@ -37,7 +37,7 @@ class Ensemble:
 
     def stack(self, views: Mapping[str, Features], both: Features) -> Floats:
         """A model for each view, then one that corrects their mean by features of both."""
-        apart = [self.train(name, features) for name, features in views.items()]
+        apart = (self.train(name, features) for name, features in views.items())
         return self.train("all", both, prior=geometric_mean(self.problem.candidates, *apart))
 
     def probe(self, name: str, words: Sequence[Ints], cues: Features = ()) -> Floats | None:

@@ -11,9 +11,10 @@ from treebank_qa.models.candidates import Candidates
 from treebank_qa.models.context_counts import Counts
 from treebank_qa.models.log_linear import Problem
 
-Evidence = dict[str, Floats]
-"""Named numbers for every word. The ranking has a weight for each name that it was fitted on."""
+Evidence = dict[str, Ints]
+"""Named numbers for every word, as `compact` stores them. The ranking weighs them by name."""
 
+_STEPS = 32
 LEAST_PROBABILITY = 1e-4
 _WORTH_SUGGESTING = 5
 """An alternative is worth suggesting unless the annotated option is this many times likelier."""
@@ -86,10 +87,24 @@ def label_evidence(
     return evidence
 
 
-def compact(evidence: Mapping[str, Floats | Ints | Mask]) -> Evidence:
-    return {name: values.astype(np.float16) for name, values in evidence.items()}
+def compact(numbers: Mapping[str, Floats | Ints | Mask]) -> Evidence:
+    """A byte each, since there are hundreds per word. It holds the square root, up to about 16."""
+    evidence: Evidence = {}
+    for name, values in numbers.items():
+        roots = np.sqrt(np.abs(values, dtype=np.float32))
+        steps = np.minimum(_STEPS * roots + np.float32(0.5), np.iinfo(np.int8).max)
+        evidence[name] = np.copysign(steps, values, dtype=np.float32).astype(np.int8)
+    return evidence
+
+
+def expanded(stored: Ints) -> Floats:
+    """The reverse of `compact`."""
+    roots = np.multiply(stored, 1 / _STEPS, dtype=np.float32)
+    return np.asarray(roots * np.abs(roots))
 
 
 def geometric_mean(candidates: Candidates, *probabilities: Floats) -> Floats:
+    """Of two or more models' probabilities."""
     product = reduce(np.multiply, probabilities)
-    return candidates.normalised(product ** np.float32(1 / len(probabilities)))
+    product **= 1 / len(probabilities)
+    return candidates.normalised(product)

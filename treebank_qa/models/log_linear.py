@@ -12,6 +12,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from treebank_qa.hashing import Floats, Ints, Keys, Mask, combined_hash
+from treebank_qa.memory import release_memory
 from treebank_qa.models import log_linear_loops as loops
 from treebank_qa.models.candidates import Candidates
 from treebank_qa.models.folds import FOLDS, Folds
@@ -19,8 +20,10 @@ from treebank_qa.models.lanes import weight_table
 from treebank_qa.models.store import Model
 
 VECTOR_SCALE = 16
+_EPOCHS = 2
 _VECTOR_STEP = 2.7
 _FIRST_SQUARES = 0.3
+_BLOCK = 4096
 
 Conjunction = Keys | tuple[Ints | Mask, ...]
 """A key for each case or option, or several columns that are to be taken together."""
@@ -91,7 +94,7 @@ class Choices:
         self.options = int(problem.candidates.options.max(initial=0)) + 1
         of_case: list[Ints] = []
         of_option: list[Ints] = []
-        linked = []
+        linked = {}
         for number, given in enumerate(features):
             feature = given if isinstance(given, Feature) else Feature(given)
             salt = 2 * number if feature.family is None else 1000 + 2 * feature.family
@@ -104,13 +107,24 @@ class Choices:
                     hash_column(feature.option, salt + 1, self.options)[: self.options]
                 )
             if feature.pair:
-                linked.append((number, problem.pair_features.names.index(feature.pair)))
+                linked[number] = problem.pair_features.names.index(feature.pair)
+        order = [*linked, *(number for number in range(len(of_case)) if number not in linked)]
         self.hashes = loops.Hashes(
-            of_case=np.stack(of_case, axis=1),
-            of_option=np.stack(of_option, axis=1),
+            of_case=_side_by_side(of_case, order),
+            of_option=_side_by_side(of_option, order),
             of_pair=problem.pair_features.values,
-            linked=np.array(linked, np.int64).reshape(-1, 2),
+            linked=np.array(list(linked.values()), np.uint8),
         )
+
+
+def _side_by_side(columns: list[Ints], order: list[int]) -> Ints:
+    """As `column_stack`, in blocks that stay in the processor's cache. It empties the list."""
+    table = np.empty((len(columns[0]), len(columns)), np.uint32)
+    for start in range(0, len(table), _BLOCK):
+        block = slice(start, start + _BLOCK)
+        table[block] = np.array([columns[number][block] for number in order]).T
+    columns.clear()
+    return table
 
 
 def hash_column(keys: Conjunction | None, salt: int, size: int) -> Ints:
@@ -119,7 +133,9 @@ def hash_column(keys: Conjunction | None, salt: int, size: int) -> Ints:
         keys = np.ones(size, np.uint64)
     elif isinstance(keys, tuple):
         keys = combined_hash(*keys)
-    return ((keys * _multiplier(salt)) >> np.uint64(32)).astype(np.uint32)
+    product = keys * _multiplier(salt)
+    product >>= np.uint64(32)
+    return product.astype(np.uint32)
 
 
 @cache
@@ -129,34 +145,35 @@ def _multiplier(salt: int) -> np.uint64:
 
 def table_size(cases: int) -> int:
     """New features come ever more rarely, and a table that outgrows the cache is slow."""
-    return 1 << max(min((cases * 32).bit_length(), 20), (cases * 2).bit_length(), 16)
+    return 1 << max(min((cases * 32).bit_length(), 19), (cases * 2).bit_length(), 16)
 
 
 class LogLinear(Model[Choices, Floats]):
     """Predicts each candidate's probability."""
 
-    def __init__(self, epochs: int = 3, rate: float = 0.07) -> None:
-        self._epochs, self._rate = epochs, rate
+    def __init__(self, rate: float = 0.09) -> None:
+        self._rate = rate
 
     def fit(self, data: Choices) -> Self:
+        release_memory()
         size, length = table_size(len(data.problem.answers)), _vector_length(data)
-        self._weights = loops.Weights(
-            weight_table(size), weight_table(data.options * length), self._rate
-        )
+        weights = loops.Weights(weight_table(size), weight_table(data.options * length), self._rate)
         squares = weight_table(size)
         squares += _FIRST_SQUARES
         # The step shrinks with the squared length of the vectors, so it suits any number of them.
         step = _VECTOR_STEP / max(length * VECTOR_SCALE**2, 1)
         learners = 1 - np.eye(FOLDS, dtype=np.float32)
-        training = loops.Training(
-            data.problem.folds.training, learners, squares, self._epochs, step
-        )
-        loops.train(_cases(data), data.hashes, self._weights, training, _workspace(data))
+        training = loops.Training(data.problem.folds.training, learners, squares, _EPOCHS, step)
+        loops.train(_cases(data), data.hashes, weights, training, _workspace(data))
+        del squares, training
+        hashed, dense = (np.ascontiguousarray(table.T) for table in weights[:2])
+        self._by_fold = [loops.Weights(hashed[f], dense[f], self._rate) for f in range(FOLDS)]
         return self
 
     def predict(self, data: Choices) -> Floats:
-        cases = _cases(data)
-        loops.predict(cases, data.hashes, self._weights, _workspace(data))
+        cases, work = _cases(data), _workspace(data)
+        for fold, weights in enumerate(self._by_fold):
+            loops.predict(cases, data.hashes, weights, np.flatnonzero(cases.fold == fold), work)
         return cases.probabilities
 
 
@@ -166,14 +183,14 @@ def _vector_length(data: Choices) -> int:
 
 def _cases(data: Choices) -> loops.Cases:
     problem, size = data.problem, len(data.problem.candidates.options)
-    start = np.ones(size, np.float32) if data.prior is None else data.prior.astype(np.float32)
+    prior = np.zeros(0, np.float32) if data.prior is None else np.asarray(data.prior, np.float32)
     return loops.Cases(
         bounds=problem.candidates.bounds,
         options=problem.candidates.options,
         annotated=problem.annotated,
         fold=problem.folds.fold,
-        offsets=start[:0] if data.prior is None else np.log(start + np.float32(1e-9)),
-        probabilities=start,
+        prior=prior,
+        probabilities=prior.copy() if len(prior) else np.ones(size, np.float32),
         vectors=np.ascontiguousarray(data.vectors.table),
         words=np.ascontiguousarray(data.vectors.words, np.int64),
     )

@@ -8,11 +8,12 @@ from treebank_qa.hashing import Floats, Ints, Mask
 from treebank_qa.models.compiling import compiled, inlined
 from treebank_qa.models.lanes import any_above, fill, larger, load, root, store
 
-_HOPELESS = 0.001
+_HOPELESS = 0.003
 """A candidate that is this unlikely by the prior, or in the first epoch, is not scored again."""
 _SUSPICION = 0.3
 """After the first epoch an answer that is this unlikely counts half as much: it may be wrong."""
-_NEGLIGIBLE_GRADIENT = 0.005
+_NEGLIGIBLE_GRADIENT = 0.008
+_LOWEST_SCORE = -30
 _SPREAD = 0x9E3779B1
 
 
@@ -21,8 +22,8 @@ class Cases(NamedTuple):
     options: Ints
     annotated: Ints
     fold: Ints
-    offsets: Floats
-    """The logarithms of the prior, or nothing."""
+    prior: Floats
+    """Per candidate, or empty."""
     probabilities: Floats
     """Per candidate. They start as the prior, or as 1."""
     vectors: Ints
@@ -36,11 +37,11 @@ class Hashes(NamedTuple):
     of_option: Ints
     of_pair: Ints
     linked: Ints
-    """A row for each feature that has a pair feature: its number, and that column."""
+    """The features with a pair feature come first. This is its column, for each of them."""
 
 
 class Weights(NamedTuple):
-    """Each row has a lane per fold."""
+    """In training, each row has a lane per fold."""
 
     hashed: Floats
     dense: Floats
@@ -75,7 +76,8 @@ def train(
             annotated = cases.annotated[case]
             if annotated < 0 or not training.mask[case]:
                 continue
-            width = _probabilities(cases, hashes, weights, case, work)
+            width = _describe(cases, hashes, case, np.uint32(len(weights.hashed) - 1), work)
+            _score_in_all_folds(cases, weights, width, work)
             trust = load(training.learners, cases.fold[case])
             for k in range(width):
                 if epoch == 0:
@@ -88,8 +90,7 @@ def train(
                 square = gradient * gradient
                 if not any_above(square, fill(_NEGLIGIBLE_GRADIENT**2)):
                     continue
-                for feature in range(work.slots.shape[1]):
-                    slot = work.slots[k, feature]
+                for slot in work.slots[k]:
                     seen = load(training.squares, slot) + square
                     store(training.squares, slot, seen)
                     store(weights.hashed, slot, load(weights.hashed, slot) + gradient / root(seen))
@@ -100,16 +101,34 @@ def train(
 
 
 @compiled
-def predict(cases: Cases, hashes: Hashes, weights: Weights, work: Workspace) -> None:
-    for case in range(len(cases.annotated)):
-        for k in range(_probabilities(cases, hashes, weights, case, work)):
-            cases.probabilities[work.places[k]] = work.scores[k, cases.fold[case]]
+def predict(cases: Cases, hashes: Hashes, weights: Weights, chosen: Ints, work: Workspace) -> None:
+    """By one fold's model: its `weights` have a single lane, which the processor's caches hold."""
+    mask, length, scores = np.uint32(len(weights.hashed) - 1), len(work.vector), work.scores[:, 0]
+    for case in chosen:
+        width, highest, total = _describe(cases, hashes, case, mask, work), -np.inf, 0.0
+        for k in range(width):
+            score = np.float32(0)
+            for slot in work.slots[k]:
+                score += weights.hashed[slot]
+            score = score * weights.rate + _head_start(cases, work.places[k])
+            start = cases.options[work.places[k]] * length
+            for d in range(length if start < len(weights.dense) else 0):  # A new label has none.
+                score += weights.dense[start + d] * work.vector[d]
+            scores[k], highest = score, max(highest, score)
+        for k in range(width):
+            scores[k] = np.exp(np.float32(max(scores[k] - highest, _LOWEST_SCORE)))
+            total += scores[k]
+        for k in range(width):
+            cases.probabilities[work.places[k]] = scores[k] / total
 
 
 @inlined
-def _probabilities(
-    cases: Cases, hashes: Hashes, weights: Weights, case: int, work: Workspace
-) -> int:
+def _head_start(cases: Cases, place: int) -> Any:
+    return np.log(cases.prior[place] + np.float32(1e-9)) if len(cases.prior) else np.float32(0)
+
+
+@inlined
+def _describe(cases: Cases, hashes: Hashes, case: int, mask: np.uint32, work: Workspace) -> int:
     """Fills the workspace for the candidates that are not hopeless. Returns their number."""
     width = 0
     for place in range(cases.bounds[case], cases.bounds[case + 1]):
@@ -121,27 +140,37 @@ def _probabilities(
     for part in range(cases.words.shape[1]):
         for d in range(part_length):
             work.vector[part * part_length + d] = cases.vectors[cases.words[case, part], d]
-    mask, highest = np.uint32(len(weights.hashed) - 1), fill(-np.inf)
+    own = hashes.of_case[case]
     for k in range(width):
-        place = work.places[k]
-        option, slots = cases.options[place], work.slots[k]
-        for feature in range(len(slots)):
-            slots[feature] = hashes.of_case[case, feature] + hashes.of_option[option, feature]
-        for row in range(len(hashes.linked)):
-            slots[hashes.linked[row, 0]] += hashes.of_pair[place, hashes.linked[row, 1]] * _SPREAD
-        score = fill(0)
-        for feature in range(len(slots)):
-            slots[feature] &= mask
-            score = score + load(weights.hashed, slots[feature])
-        score = score * fill(weights.rate) + fill(cases.offsets[place] if len(cases.offsets) else 0)
-        if option * len(work.vector) < len(weights.dense):  # A new label has no dense weights.
-            score = score + _dot(weights.dense, option * len(work.vector), work.vector)
+        place, slots = work.places[k], work.slots[k]
+        theirs = hashes.of_option[cases.options[place]]
+        for feature in range(np.uintp(len(slots))):
+            slots[feature] = (own[feature] + theirs[feature]) & mask
+        for feature in range(np.uintp(len(hashes.linked))):
+            pair = hashes.of_pair[place, hashes.linked[feature]]
+            slots[feature] = (slots[feature] + pair * _SPREAD) & mask
+    return width
+
+
+@inlined
+def _score_in_all_folds(cases: Cases, weights: Weights, width: int, work: Workspace) -> None:
+    """Puts the candidates' probabilities into the workspace."""
+    highest = fill(-np.inf)
+    for k in range(width):
+        place, score = work.places[k], fill(0)
+        for slot in work.slots[k]:
+            score = score + load(weights.hashed, slot)
+        score = score * fill(weights.rate) + fill(_head_start(cases, place))
+        if len(work.vector):
+            score = score + _dot(
+                weights.dense, cases.options[place] * len(work.vector), work.vector
+            )
         store(work.scores, k, score)
         highest = larger(highest, score)
     total = fill(0)
     for k in range(width):
         # exp(x) is exp(x / 64) to the power of 64, and a short series gives the first.
-        x = larger(load(work.scores, k) - highest, fill(-30)) * fill(1 / 64)
+        x = larger(load(work.scores, k) - highest, fill(_LOWEST_SCORE)) * fill(1 / 64)
         power = fill(1) + x * (fill(1) + x * (fill(1 / 2) + x * fill(1 / 6)))
         for _ in range(6):
             power = power * power
@@ -149,7 +178,6 @@ def _probabilities(
         total = total + power
     for k in range(width):
         store(work.scores, k, load(work.scores, k) / total)
-    return width
 
 
 @inlined

@@ -8,7 +8,7 @@ from treebank_qa.hashing import Floats, Ints
 from treebank_qa.models.compiling import compiled, inlined
 from treebank_qa.models.folds import FOLDS
 from treebank_qa.models.hmm import Tagged
-from treebank_qa.models.lanes import fill, load, store, weight_table
+from treebank_qa.models.lanes import fill, larger, load, store, weight_table
 from treebank_qa.models.log_linear import table_size
 from treebank_qa.models.store import Model
 
@@ -35,10 +35,8 @@ class _Sentences(NamedTuple):
 
 
 class _Trellis(NamedTuple):
-    """For one sentence. `best` and `back` have a row per candidate and a column per fold."""
-
     best: Floats
-    back: Ints
+    """For one sentence, a row per candidate: by fold, the score of the best path up to it."""
     path: Ints
 
 
@@ -71,7 +69,7 @@ class PerceptronTagger(Model[Described, Ints]):
         )
         room = int(np.diff(candidates.bounds[words.sentence_bounds]).max())
         path = np.zeros(len(words.tags), np.int64)
-        work = _Trellis(weight_table(room + 1), np.zeros((room, FOLDS), np.int32), path)
+        work = _Trellis(weight_table(room + 1), path)
         _decode(text, sentences, self._weights, timed_updates, work)
         return np.asarray(candidates.options[path])
 
@@ -82,30 +80,26 @@ def _decode(
 ) -> None:
     """With `timed_updates`, the other folds' models learn. Without, a sentence's own tags it."""
     sentence_bounds, bounds, tags, priors, annotated, folds, features = text
-    best, back, path = work
+    best, path = work
     mask, width, learning = len(weights) - 1, features.shape[1], len(timed_updates) > 0
     for step in range(len(sentences)):
         start, end = sentence_bounds[sentences[step]], sentence_bounds[sentences[step] + 1]
         offset = bounds[start]
         for word in range(start, end):
             for k in range(bounds[word], bounds[word + 1]):
-                row = k - offset
-                store(best, row, fill(-np.inf if word > start else 0))
+                total = fill(-np.inf if word > start else 0)
                 for before in range(bounds[max(word - 1, start)], bounds[word]):
-                    slot = (tags[before] * _AFTER_TAG + tags[k]) & mask
-                    for fold in range(FOLDS):
-                        score = best[before - offset, fold] + weights[slot, fold]
-                        if score > best[row, fold]:
-                            best[row, fold], back[row, fold] = score, before
+                    transition = load(weights, (tags[before] * _AFTER_TAG + tags[k]) & mask)
+                    total = larger(load(best, before - offset) + transition, total)
                 if bounds[word + 1] - bounds[word] > 1:
-                    total = load(best, row) + fill(priors[k])
+                    total = total + fill(priors[k])
                     for feature in range(width):
                         total = total + load(weights, (features[word, feature] + tags[k]) & mask)
-                    store(best, row, total)
+                store(best, k - offset, total)
         for fold in range(FOLDS):
             if (fold == folds[start]) == learning:
                 continue
-            _trace_back(bounds, start, end, fold, work)
+            _trace_back(text, sentences[step], weights, fold, work)
             guess_before = right_before = -1
             for word in range(start, end if learning else start):
                 guess = path[word]
@@ -123,11 +117,18 @@ def _decode(
 
 
 @inlined
-def _trace_back(bounds: Ints, start: int, end: int, fold: int, work: _Trellis) -> None:
-    offset, k = bounds[start], bounds[end - 1]
-    for other in range(k, bounds[end]):
-        if work.best[other - offset, fold] > work.best[k - offset, fold]:
-            k = other
+def _trace_back(
+    text: _Sentences, sentence: int, weights: Floats, fold: int, work: _Trellis
+) -> None:
+    start, end = text.sentence_bounds[sentence], text.sentence_bounds[sentence + 1]
+    offset, mask = text.bounds[start], len(weights) - 1
     for word in range(end - 1, start - 1, -1):
-        work.path[word] = k
-        k = work.back[k - offset, fold]
+        first, after, highest = text.bounds[word], text.bounds[word + 1], -np.inf
+        work.path[word] = first
+        for k in range(first, after if after - first > 1 else first):
+            score = work.best[k - offset, fold]
+            if word < end - 1:
+                slot = (text.tags[k] * _AFTER_TAG + text.tags[work.path[word + 1]]) & mask
+                score += weights[slot, fold]
+            if score > highest:
+                work.path[word], highest = k, score

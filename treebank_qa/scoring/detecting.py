@@ -14,9 +14,10 @@ from treebank_qa.detectors.registry import DETECTORS
 from treebank_qa.errors import NotApplicable
 from treebank_qa.features.indexed_corpus import IndexedCorpus
 from treebank_qa.finding.result import DetectorResult
+from treebank_qa.memory import release_memory
 from treebank_qa.models.store import EncoderReading, Models
 from treebank_qa.progress import Progress, unwatched
-from treebank_qa.scoring.ranker_features import RankerFeatures, ranker_features
+from treebank_qa.scoring.ranker_features import RankerFeatures, peer_evidence, ranker_features
 from treebank_qa.scoring.thorough import encoder_reading
 
 _MOST_THREADS = 4
@@ -80,6 +81,7 @@ class Detectors:
                     found[running[future]] = future.result()
                 except NotApplicable as reason:
                     skipped[running[future]] = str(reason)
+                release_memory()
                 progress("learning from the treebank", done, len(running) + 1)
         finally:
             threads.shutdown(wait=False, cancel_futures=True)
@@ -113,11 +115,13 @@ class Detectors:
         return results
 
     def _detect(self, check: str, corpus: IndexedCorpus, models: Models) -> list[DetectorResult]:
-        """A main detector has to wait for the ranking to say which words it reports."""
         wanted = corpus.sentences.reported if self._worded else np.zeros(corpus.size, bool)
-        return [
-            result
-            if result.probability is not None
-            else result.explained(wanted & corpus.has[result.layer])
-            for result in DETECTORS[check](corpus, models)
-        ]
+        results = []
+        for result in DETECTORS[check](corpus, models):
+            layer, probability = result.layer, result.probability
+            if probability is not None:
+                result.evidence.update(
+                    peer_evidence(corpus, models.within(layer), layer, probability)
+                )
+            results.append(result.explained(wanted & corpus.has[layer]))
+        return results

@@ -12,14 +12,15 @@ from threadpoolctl import threadpool_limits
 
 from treebank_qa.corpus.layers import LAYERS
 from treebank_qa.hashing import Floats, Ints
-from treebank_qa.models.evidence import Evidence, count_evidence
+from treebank_qa.memory import release_memory
+from treebank_qa.models.evidence import Evidence, count_evidence, expanded
 from treebank_qa.scoring.detecting import Detection, thread_count
 from treebank_qa.scoring.ranker_features import RankerFeatures
 
 Weights = Mapping[str, Any]
 """The content of a file in `weights/`, as `benchmarks/ranking.py` writes it."""
 
-_BATCH = 4096
+_BATCH = 2048
 _SMALL, _SMALLEST = 20_000, 20
 _MOST_PRECEDENTS = 8
 _TOLERATED_ODDS = dict.fromkeys(LAYERS, 0.2) | {"lemma": 0.02}
@@ -42,9 +43,9 @@ def network_score(network: Weights, evidence: Evidence) -> Floats:
     biases = (np.array(network["biases"], np.float32) - weights @ rows[:, 0])[:, None]
     scores = np.empty(len(evidence[names[0]]), np.float32)
     for start in range(0, len(scores), _BATCH):
-        batch = np.array([evidence[name][start : start + _BATCH] for name in names], np.float32)
-        units = weights @ batch + biases
-        scores[start : start + _BATCH] = output @ (units * (1 + np.tanh(units / 2)) / 2)
+        batch = expanded(np.array([evidence[name][start : start + _BATCH] for name in names]))
+        halves = (weights @ batch + biases) / 2
+        scores[start : start + _BATCH] = output @ (halves * (1 + np.tanh(halves)))  # SiLU
     return scores
 
 
@@ -69,12 +70,16 @@ class Scored(NamedTuple):
 
 
 def scored(detection: Detection) -> Scored:
+    """It uses up the detection's evidence, which takes most of a run's memory."""
     weights = shipped_weights(detection.informed)
     rank = partial(error_probabilities, weights=weights)
     # A matrix product's last digits depend on how many threads share it.
     with threadpool_limits(1, "blas"), ThreadPoolExecutor(thread_count()) as threads:
         layers = detection.features
         errors = dict(zip(layers, threads.map(rank, layers, layers.values()), strict=True))
+    for features in layers.values():
+        features.evidence.clear()
+    release_memory()
     return Scored(detection, errors)
 
 

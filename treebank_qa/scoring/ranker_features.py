@@ -10,7 +10,7 @@ from treebank_qa.features.indexed_corpus import IndexedCorpus
 from treebank_qa.finding.result import DetectorResult
 from treebank_qa.hashing import Floats, Ints, Mask, combined_hash
 from treebank_qa.models.context_counts import Counts
-from treebank_qa.models.evidence import LEAST_PROBABILITY, Evidence, compact
+from treebank_qa.models.evidence import LEAST_PROBABILITY, Evidence, compact, expanded
 from treebank_qa.models.key_index import index_keys, total_by_key
 from treebank_qa.models.store import Models
 
@@ -36,6 +36,7 @@ class RankerFeatures:
 def ranker_features(
     corpus: IndexedCorpus, models: Models, results: Iterable[DetectorResult]
 ) -> dict[str, RankerFeatures]:
+    """It takes the evidence out of the results, which are kept for longer."""
     by_layer = {}
     for layer in filter(corpus.annotates, LAYERS):
         # No correction judges where punctuation hangs, and the parser often cannot tell.
@@ -48,10 +49,8 @@ def ranker_features(
             features.evidence |= result.evidence
             if result.probability is not None:
                 probabilities[result.layer] = result.probability
-                features.evidence |= _peer_evidence(
-                    corpus, models.within(result.layer), result.layer, result.probability
-                )
-                features.difficulty = float(features.evidence["peers.all"][0])
+                features.difficulty = float(expanded(result.evidence["peers.all"][:1])[0])
+            result.evidence.clear()
             if result.uncalibrated is not None:
                 flagged = np.flatnonzero(result.flagged)
                 features.uncalibrated.append((flagged, result.uncalibrated.of(flagged)))
@@ -99,7 +98,7 @@ def _shared_evidence(
     return evidence
 
 
-def _peer_evidence(
+def peer_evidence(
     corpus: IndexedCorpus, models: Models, layer: str, probability: Floats
 ) -> Evidence:
     """How much is doubted about like words: their annotation may be unsettled, or just hard."""
