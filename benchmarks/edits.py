@@ -15,10 +15,11 @@ import numpy as np
 import pandas as pd
 
 import treebank_qa
-from treebank_qa.corpus.changes import match_sentences
+from treebank_qa.corpus.changes import edited_sentences
 from treebank_qa.corpus.treebank import Treebank
 from treebank_qa.features.inputs import Inputs
 from treebank_qa.gate import thresholds
+from treebank_qa.gate.edits import weighed
 from treebank_qa.scoring.ranking import analyse
 
 SMALL_SENTENCES = 300
@@ -40,13 +41,17 @@ def start_of(folder: Path) -> Treebank:
 
 
 def measure(good: Treebank, broken: Treebank, judged: set[str]) -> dict[str, int]:
-    edited = match_sentences(good.digests, broken.digests).edited
+    edited = edited_sentences(good.digests, broken.digests) >= 0
     sent_ids = judged.intersection(broken.sentences["sent_id"][edited])
     counts = {"edits": len(sent_ids), "words": len(good.words)}
     for name, before, after in (("caught", good, broken), ("blocked", broken, good)):
         analysis = analyse(after, Inputs(), before)
-        edits = analysis.found["edits"]
-        failing = edits.loc[edits["worsening"] >= thresholds.WORSENED, "sent_id"]
+        edits = weighed(
+            analysis.edits.assign(part=after.numbers("sentence")[analysis.edits["row"]])
+        )
+        failing = after.sentences["sent_id"][
+            edits["part"][edits["worsening"] >= thresholds.WORSENED]
+        ]
         counts[name] = len(sent_ids.intersection(failing))
     return counts | {"confident": np.sum(analysis.probabilities.to_numpy() >= thresholds.ADDED)}
 

@@ -71,7 +71,8 @@ def check(
 
     find_source(Path(path))  # It refuses a release.
     reference = None if since is None else fspath(since)
-    plan = make_plan(Options([fspath(path)], since=reference, accept=accept), Path.cwd())
+    options = Options([fspath(path)], since=reference, accept=accept, own_checks=own_checks)
+    plan = make_plan(options, Path.cwd())
     target = replace(plan.targets[0], trusted=own_checks)
     only = (lambda check: not check.statistical) if rules_only else None
     with checked(plan, target, only) as (run, outcome, _):

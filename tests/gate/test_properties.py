@@ -1,62 +1,107 @@
+"""What must hold for any edit. The gate runs as a library call, on a few sentences."""
+
 from pathlib import Path
 from tempfile import mkdtemp
 
-from desk import EXAMPLE, SENTENCES, Desk, edited
+import pytest
+from desk import SENTENCES, Desk, edited
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-_ROWS = [line.split("\t") for line in EXAMPLE.split("\n")]
+import treebank_qa
+from treebank_qa.corpus.layers import COLUMNS, LAYERS
+
+TEXT = "".join(SENTENCES[:20])
+_ROWS = [line.split("\t") for line in TEXT.split("\n")]
 _WORD_LINES = [number for number, row in enumerate(_ROWS, 1) if row[0].isdigit()]
-_PLACES = {"lemma": 2, "upos": 3, "xpos": 4, "feats": 5, "head": 6, "deprel": 7}
+_NO_VALIDATOR = 'skip-checks = ["validator"]'  # It is a program of its own, and slow to start.
+RUNS = pytest.mark.parametrize(("rules_only", "count"), [(True, 100), (False, 8)])
 
-cells = st.sampled_from(list(_PLACES)).flatmap(
-    lambda layer: st.fixed_dictionaries(
-        {
-            layer: st.sampled_from(
-                sorted({_ROWS[n - 1][_PLACES[layer]] for n in _WORD_LINES} | {"_"})
-            )
-        }
+
+def _cells(layer):
+    values = {_ROWS[line - 1][COLUMNS.index(layer)] for line in _WORD_LINES} | {"_"}
+    return st.fixed_dictionaries({layer: st.sampled_from(sorted(values))})
+
+
+lines = st.sampled_from(_WORD_LINES)
+edits = st.dictionaries(lines, st.sampled_from(list(LAYERS)).flatmap(_cells), max_size=12)
+
+
+def examples(count):
+    return settings(
+        max_examples=count,
+        derandomize=True,
+        database=None,
+        deadline=None,
+        suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
     )
-)
-edits = st.dictionaries(st.sampled_from(_WORD_LINES[:400]), cells, min_size=4, max_size=25)
-few_runs = settings(
-    max_examples=3,
-    derandomize=True,
-    database=None,
-    deadline=None,
-    suppress_health_check=[HealthCheck.function_scoped_fixture],
-)
 
 
-def _with(changes):
-    text = "".join(SENTENCES[:70])
+def with_edits(changes):
+    text = TEXT
     for line, change in changes.items():
         text = edited(text, line, **change)
     return text
 
 
-@few_runs
+def sentence_of(line):
+    return TEXT.split("\n")[:line].count("")
+
+
+class Gate:
+    """A treebank whose earlier state is a folder, or a baseline."""
+
+    def __init__(self, desk, before, by_baseline, rules_only):
+        self.desk, self.rules_only = Desk(Path(mkdtemp(dir=desk.folder))), rules_only
+        self.since = None if by_baseline else self.desk / "old"
+        self.desk.write("new/treebank-qa/settings.toml", _NO_VALIDATOR)
+        self.desk.write("old/a.conllu", before)
+        if by_baseline:
+            assert self.check(before, accept=True).passed
+
+    def check(self, text, **options):
+        self.desk.write("new/a.conllu", text)
+        return treebank_qa.check(
+            self.desk / "new", self.since, rules_only=self.rules_only, **options
+        )
+
+    def failing_sentences(self, text):
+        outcome = self.check(text)
+        new = outcome.findings.query("status == 'new'")
+        assert outcome.passed == new.empty
+        return set(map(sentence_of, new["line"]))
+
+
+@RUNS
+def test_untouched_or_accepted_data_passes_in_any_order(desk, rules_only, count):
+    @examples(count)
+    @given(old=edits, order=st.permutations(range(20)), by_baseline=st.booleans())
+    def holds(old, order, by_baseline):
+        sentences = with_edits(old).strip().split("\n\n")
+        gate = Gate(desk, with_edits(old), by_baseline, rules_only)
+        assert not gate.failing_sentences("".join(f"{sentences[n]}\n\n" for n in order))
+
+    holds()
+
+
+@RUNS
+def test_an_edit_fails_only_edited_sentences_and_a_broken_tree_always(desk, rules_only, count):
+    @examples(count)
+    @given(old=edits, new=edits, broken=lines, by_baseline=st.booleans())
+    def holds(old, new, broken, by_baseline):
+        new = new | {broken: {"head": "99"}}
+        gate = Gate(desk, with_edits(old), by_baseline, rules_only)
+        failing = gate.failing_sentences(with_edits(old | new))
+        assert sentence_of(broken) in failing
+        assert failing <= set(map(sentence_of, new))
+
+    holds()
+
+
+@examples(20)
 @given(first=edits, second=edits, copies=st.lists(st.sampled_from(SENTENCES), max_size=3))
-def test_accept_then_run_passes(desk, first, second, copies):
-    desk = Desk(Path(mkdtemp(dir=desk.folder)))
-    for changes in (first, second):
-        desk.write("x-train.conllu", _with(changes))
-        desk.write("x-test.conllu", "".join([SENTENCES[-1], *copies]))
-        desk.accept()
-    assert desk.check().status == 0
-
-
-@few_runs
-@given(old=edits, new=edits, by_baseline=st.booleans())
-def test_an_edit_fails_only_edited_sentences(desk, old, new, by_baseline):
-    desk = Desk(Path(mkdtemp(dir=desk.folder)))
-    desk.write("a.conllu", _with(old))
-    desk.accept() if by_baseline else desk.commit()
-    desk.write("a.conllu", text := _with(old | new))
-    result = desk.check(*[] if by_baseline else ["--treebank-since=HEAD"])
-
-    def sentence(line):
-        return text.split("\n")[:line].count("")
-
-    assert set(map(sentence, result.new_lines)) <= set(map(sentence, new))
-    assert result.status == bool(result.new)
+def test_accepting_over_an_older_baseline_lets_it_pass(desk, first, second, copies):
+    gate = Gate(desk, with_edits(first), by_baseline=True, rules_only=True)
+    text = with_edits(second) + "".join(copies)
+    assert gate.check(text, accept=True).passed
+    assert gate.check(text).passed

@@ -246,7 +246,10 @@ def test_a_new_root_is_given_on_the_page_of_the_sentence(page, review, pair, mor
 def test_one_mistake_on_several_layers(page, review, open_review, served):
     def doubt(layer, suggestion, probability):
         return word_findings(
-            *(review.treebank, "own", layer, [1]),
+            review.treebank,
+            "own",
+            layer,
+            [1],
             **{"suggestion": suggestion, "probability": probability, "pattern": layer},
             message="odd",
         )

@@ -6,9 +6,9 @@ import treebank_qa
 from treebank_qa.corpus.layers import COLUMNS
 
 _NOUNS = [
-    *("boat", "sailor", "gull", "farmer", "baker", "horse", "pilot", "cook", "goat", "clerk"),
-    *("rope", "barrel", "wagon", "seal", "miller", "duck", "crab", "tailor", "kettle", "basket"),
-]
+    "boat", "sailor", "gull", "farmer", "baker", "horse", "pilot", "cook", "goat", "clerk",
+    "rope", "barrel", "wagon", "seal", "miller", "duck", "crab", "tailor", "kettle", "basket",
+]  # fmt: skip
 _VERBS = ["follow", "greet", "lift", "pull", "paint", "visit", "hear", "meet", "help", "bring"]
 _ADJECTIVES = ["small", "red", "old", "quiet", "wet"]
 _PLACES = ["quay", "beach", "bridge"]

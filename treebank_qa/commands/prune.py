@@ -99,9 +99,9 @@ def _removals_that_are_history(
     from treebank_qa.state.exceptions import load_exceptions
     from treebank_qa.state.excused_changes import ExcusedKeys
 
-    excused = ExcusedKeys(release, load_exceptions(release)[1])
-    for change in excused.changes:
+    excused_keys = ExcusedKeys(release, load_exceptions(release)[1])
+    for change in excused_keys.changes:
         for name in filter(None, [since] if since else references(release, change)):
             for lost in lost_members(release.folder, sources, Since(name, Path.cwd())):
-                excused.reasons(lost_treebank(lost).keys)
-    return [change for change in excused.changes if change not in excused.used]
+                excused_keys.reasons(lost_treebank(lost).keys)
+    return [change for change in excused_keys.changes if change not in excused_keys.used]

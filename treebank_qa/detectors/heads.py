@@ -55,7 +55,9 @@ def attachments(corpus: IndexedCorpus, models: Models) -> Iterator[DetectorResul
     agreed = (other_head == labelled.alternative) & (other_head == in_tree.alternative)
     crossing = pairs.values[shortlist.annotated, pairs.names.index("crossing")] // SIDES
     evidence = (
-        main.evidence | revised.evidence | compact({"crossing": crossing, "rival.agreed": agreed})
+        main.evidence
+        | revised.evidence
+        | compact({"crossing": crossing, "alternative.agreed": agreed})
     )
     evidence |= _tree_evidence(corpus, shortlist.candidates, prior, prediction)
     evidence |= _usage_evidence(corpus, models)
@@ -101,13 +103,13 @@ def _tree_evidence(
             "turned.head": np.bincount(head, turned, size),
             "pull": pull,
             "pull.head": pull[governor] * attached,
-            "sisters": doubt_of_siblings / np.maximum(dependents[governor], 1) * attached,
+            "siblings.doubt": doubt_of_siblings / np.maximum(dependents[governor], 1) * attached,
             "distance": np.log1p(np.abs(tree.offset)),
             "root": ~attached,
-            "rival.doubt": doubt[other_head],
-            "rival.nearer": np.abs(other_head - corpus.order.words) < np.abs(tree.offset),
-            "rival.grandparent": attached & (other_head == governor[governor]),
-            "rival.sister": governor[other_head] == governor,
+            "alternative.doubt": doubt[other_head],
+            "alternative.nearer": np.abs(other_head - corpus.order.words) < np.abs(tree.offset),
+            "alternative.grandparent": attached & (other_head == governor[governor]),
+            "alternative.sibling": governor[other_head] == governor,
         }
     )
 

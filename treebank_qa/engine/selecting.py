@@ -18,8 +18,10 @@ def lost_treebanks(release: Path, sources: Sequence[Source], since: Since) -> di
     lost = [Source(name, release, ()) for name in lost_members(release, sources, since)]
     if not lost:
         return {}
-    excused = ExcusedKeys(lost[0], load_exceptions(lost[0])[1])
-    return {source: bool(excused.reasons(lost_treebank(source.name).keys)[0]) for source in lost}
+    excused_keys = ExcusedKeys(lost[0], load_exceptions(lost[0])[1])
+    return {
+        source: bool(excused_keys.reasons(lost_treebank(source.name).keys)[0]) for source in lost
+    }
 
 
 def tracked(source: Source) -> Source:

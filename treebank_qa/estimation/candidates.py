@@ -1,4 +1,4 @@
-"""The values offered for a word: the present one, hidden among its likeliest rivals."""
+"""The values offered for a word: the present one, hidden among its likeliest alternatives."""
 
 from collections.abc import Iterator, Mapping, Sequence
 

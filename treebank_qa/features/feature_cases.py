@@ -50,7 +50,7 @@ class FeatureCases:
     def key_on(self, words: Ints) -> Keys:
         return keys_at(self.value.label_keys, self.value_on(words))
 
-    def worst(self, badness: Floats) -> Ints:
+    def worst(self, badness: Floats | Ints) -> Ints:
         """Per word, its worst case; -1 for a word without features."""
         cases = np.full(self.corpus.size, -1)
         cases[self._featured] = self._of_word.best(badness)

@@ -11,7 +11,7 @@ from treebank_qa.models.compiling import compiled, inlined
 from treebank_qa.models.log_linear import PairFeatures
 
 _CLOSE, _NEAR, _FAR = 2, 12, 120
-"""Any close word may be the head, a near one if its tag governs afar, a far one if it has content."""
+"""Any close word may be the head, most near ones, and a few content words further off."""
 _MOST_FAR = 6
 _SELDOM = 0.03
 _NEAREST_BETWEEN = 40
@@ -31,7 +31,7 @@ class _Trees(NamedTuple):
 
 
 def head_candidates(corpus: IndexedCorpus) -> tuple[Candidates, Mask]:
-    """A word itself stands for being the root. The mask: its head is listed only as it is annotated."""
+    """And the words whose annotated head had to be added. A root has itself as its head."""
     reach = np.full(corpus.size, _NEAR)
     reach[corpus.upos.among("VERB", "NOUN", "PROPN", "ADJ", "_")] = _FAR
     reach[corpus.upos.among(*corpus.training.once(_tags_that_seldom_govern))] = _CLOSE
@@ -66,7 +66,7 @@ def surface_pairs(corpus: IndexedCorpus, heads: Candidates) -> PairFeatures:
 
 def tree_pairs(corpus: IndexedCorpus, heads: Candidates) -> PairFeatures:
     """How the arc would lie in the tree, if the word were detached from its present head."""
-    names = ("crossing", "gap", "inner", "outer", "twin", "siblings", "passed", "same_marker")
+    names = ("crossing", "gap", "inner", "outer", "twin", "passed", "same_marker")
     values = np.zeros((len(heads.options), len(names)), np.uint16)
     _describe_tree(heads.bounds, heads.options, _trees(corpus), values)
     return PairFeatures(names, values)
@@ -151,7 +151,7 @@ def _describe_tree(bounds: Ints, options: Ints, trees: _Trees, values: Ints) -> 
                 continue
             side, step = 1 + (head > word), 1 if head > word else -1
             low, high = min(head, word), max(head, word)
-            crossing = inner = outer = twin = siblings = passed = same_marker = 0
+            crossing = inner = outer = twin = passed = same_marker = 0
             inner_distance = outer_distance = 1 << 30
             for other in range(start, end):
                 above = governor[other]
@@ -159,7 +159,6 @@ def _describe_tree(bounds: Ints, options: Ints, trees: _Trees, values: Ints) -> 
                     continue
                 inside = low < other < high
                 if above == head:
-                    siblings += 1
                     twin |= relations[other] == relations[word]
                     same_marker |= markers[other] == markers[word]
                     distance = abs(other - word)
@@ -179,6 +178,5 @@ def _describe_tree(bounds: Ints, options: Ints, trees: _Trees, values: Ints) -> 
             values[k, 2] = side + SIDES * inner
             values[k, 3] = side + SIDES * outer
             values[k, 4] = side + SIDES * twin
-            values[k, 5] = side + SIDES * min(siblings, 4)
-            values[k, 6] = side + SIDES * (passed if below == head else 5)
-            values[k, 7] = side + SIDES * (same_marker + 2 * (markers[head] == markers[word]))
+            values[k, 5] = side + SIDES * (passed if below == head else 5)
+            values[k, 6] = side + SIDES * (same_marker + 2 * (markers[head] == markers[word]))

@@ -13,9 +13,9 @@ Suspect = dict[str, Any]
 """A row of the findings, with the `_KEPT` columns."""
 
 _KEPT = (
-    *("check", "kind", "status", "file", "line", "sent_id", "layer"),
-    *("probability", "pattern", "message", "row", "content", "key"),
-)
+    "check", "kind", "status", "file", "line", "sent_id", "layer",
+    "probability", "pattern", "message", "row", "content", "key",
+)  # fmt: skip
 
 
 def gravest(findings: pd.DataFrame, statuses: Sequence[str]) -> Ints:

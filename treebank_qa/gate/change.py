@@ -28,8 +28,10 @@ from treebank_qa.state.settings import Settings
 
 
 class Change:
-    def __init__(self, comparison: Comparison, settings: Settings, excused: ExcusedKeys) -> None:
-        self.comparison, self.excused, self._settings = comparison, excused, settings
+    def __init__(
+        self, comparison: Comparison, settings: Settings, excused_keys: ExcusedKeys
+    ) -> None:
+        self.comparison, self.excused_keys, self._settings = comparison, excused_keys, settings
         self.is_empty = not (
             comparison.rewritten_sentences.any() or comparison.removed_sentences.any()
         )
@@ -71,7 +73,9 @@ class Change:
         if values["row"].nunique() >= thresholds.GONE_USES:
             values = with_precedents(self.comparison, values)
         return values.assign(
-            reason=pd.Series(self.excused.reasons(values["key"].to_numpy()), values.index, object)
+            reason=pd.Series(
+                self.excused_keys.reasons(values["key"].to_numpy()), values.index, object
+            )
         )
 
     @cached_property
@@ -87,7 +91,7 @@ class Change:
         ]
         found = []
         for items, judge in kinds:
-            reasons = self.excused.reasons(items["key"].to_numpy())
+            reasons = self.excused_keys.reasons(items["key"].to_numpy())
             for reason in pd.unique(reasons):
                 found += [
                     replace(change, reason=reason) for change in judge(items[reasons == reason])

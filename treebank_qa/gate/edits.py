@@ -11,7 +11,7 @@ _DAMPING = 0.75
 
 
 def weighed(edits: pd.DataFrame) -> pd.DataFrame:
-    """Adds the chance of a `worsening` by the edits of each `part`, and which are `blamed`."""
+    """Adds the probability of a `worsening` by the edits of each `part`, and which are `blamed`."""
     harms = edits["harm"].groupby(edits["part"])
     total = harms.transform("sum") / harms.transform("size") ** _DAMPING
     return edits.assign(

@@ -54,11 +54,11 @@ class Gate:
         change: Change | None,
         settings: Settings,
         excuses: Excuses,
-        excused: ExcusedKeys,
+        excused_keys: ExcusedKeys,
         accepting: bool,
     ) -> None:
         self.treebank, self.change, self.excuses = treebank, change, excuses
-        self._settings, self._excused, self._accepting = settings, excused, accepting
+        self._settings, self._excused_keys, self._accepting = settings, excused_keys, accepting
         self.fixed_rules = 0
 
     @cached_property
@@ -104,7 +104,7 @@ class Gate:
         status[(old | self._accepting) & notable] = KNOWN
         status[pd.notna(reason)] = EXCUSED
         if (new := status == NEW).any():
-            reason[new] = self._excused.reasons(excuse_keys(self.treebank, findings[new]))
+            reason[new] = self._excused_keys.reasons(excuse_keys(self.treebank, findings[new]))
             status[pd.notna(reason)] = EXCUSED
         if (new := status == NEW).any() and self.coverage:
             status[new], reason[new] = _within_change(self.coverage, findings[new])
@@ -171,7 +171,7 @@ def _within_change(coverage: Coverage, findings: pd.DataFrame) -> tuple[NDArray[
     mass[np.array([*(found.passes for found in masses), False])[mass]] = -1
     reason = _first(reason, np.array([*(found.reason for found in masses), None], object)[mass])
     annotation = comparison.now["annotation"].to_numpy()[comparison.sentence[rows]]
-    reason = _first(reason, change.excused.reasons(np.where(rule, -1, annotation)))
+    reason = _first(reason, change.excused_keys.reasons(np.where(rule, -1, annotation)))
     status = np.select([pd.notna(reason), mass >= 0], [EXCUSED, MINOR], NEW).astype(object)
     return status, np.where(status == MINOR, IN_A_MASS_CHANGE, reason)
 

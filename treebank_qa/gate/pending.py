@@ -42,7 +42,7 @@ def pending(treebank: Treebank, change: Change | None, findings: pd.DataFrame) -
         names.append(f"findings in {where}")
     if change:
         keys = np.concatenate([keys, change.all_keys()])
-        keys = keys[pd.isna(change.excused.reasons(keys))]
+        keys = keys[pd.isna(change.excused_keys.reasons(keys))]
     return Pending(Part("; ".join(names), keys), {m.name: Part(m.what, m.keys) for m in failing})
 
 

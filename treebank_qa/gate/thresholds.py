@@ -1,9 +1,9 @@
 """Where the gate draws its lines."""
 
 WORSENED = 0.75
-"""An edit fails from this chance that it made its sentence worse."""
+"""An edit fails from this probability that it made its sentence worse."""
 IMPROVED = 0.4
-"""Up to this chance, the edit counts as a fix."""
+"""Up to this probability, the edit counts as a fix."""
 EDITED = 0.27
 """Where a baseline lacks the old value, a finding on an edited layer fails from here."""
 ADDED = 0.59

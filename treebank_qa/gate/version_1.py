@@ -10,7 +10,7 @@ from treebank_qa.corpus.treebank import Treebank
 from treebank_qa.gate.word_codes import encode_words
 from treebank_qa.hashing import Ints, Mask, combined_hash
 from treebank_qa.state import keys
-from treebank_qa.state.baseline import SUSPECT_PATTERN, WordTags
+from treebank_qa.state.baseline import FINDING_OF_VERSION_1, WordTags
 
 _NO_WORD = b64encode(bytes(8)).decode()
 
@@ -46,7 +46,7 @@ def vouched_values(before: pd.DataFrame, former: Ints, treebank: Treebank) -> di
         [
             (sentence, int(word), letter, int(left, 16), int(right, 16))
             for sentence, text in notes.items()
-            for word, letter, left, right in SUSPECT_PATTERN.findall(text)
+            for word, letter, left, right in FINDING_OF_VERSION_1.findall(text)
         ],
         columns=["sentence", "word", "letter", "left", "right"],
     )

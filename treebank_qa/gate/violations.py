@@ -21,9 +21,9 @@ _ESTABLISHED_USES = 10
 _ON_LABELS = {"unknown-upos": "upos", "unknown-udeprel": "deprel", "invalid-deprel": "deprel"}
 _ON_ANY_TREE = ("0-is-not-root", "root-is-not-0")
 _ACROSS_SENTENCES = (
-    *("edeps-only-sometimes", "empty-node-after-eorphan", "eorphan-after-empty-node"),
-    *("non-unique-parallel-id", "spaceafter-newdocpar"),
-)
+    "edeps-only-sometimes", "empty-node-after-eorphan", "eorphan-after-empty-node",
+    "non-unique-parallel-id", "spaceafter-newdocpar",
+)  # fmt: skip
 """Which sentence these blame depends on which others are validated with it."""
 
 

@@ -50,7 +50,7 @@ class Candidates:
         found[np.searchsorted(self.bounds, places, "right") - 1] = places
         return found
 
-    def best(self, scores: Floats, barred: Ints | None = None) -> Ints:
+    def best(self, scores: Floats | Ints, barred: Ints | None = None) -> Ints:
         """Per case, the place of its highest score; with one place barred, -1 if none is left."""
         found = np.full(len(self.lengths), -1) if barred is None else barred.astype(np.int64)
         _highest(self.bounds, scores.astype(np.float32, copy=False), found)

@@ -59,7 +59,7 @@ class Prediction:
             {
                 f"{name}.loss": self.loss,
                 f"{name}.doubt": 1 - self.probability,
-                f"{name}.rival": self.alternative_probability,
+                f"{name}.alternative": self.alternative_probability,
             }
         )
 
@@ -83,7 +83,7 @@ def label_evidence(
     for label in universal:
         named = np.array([*(name == label for name in labels), False])
         alternative = named[prediction.alternative] * prediction.alternative_probability
-        evidence |= compact({f"is.{label}": named[annotated], f"rival.{label}": alternative})
+        evidence |= compact({f"is.{label}": named[annotated], f"alternative.{label}": alternative})
     return evidence
 
 

@@ -98,7 +98,10 @@ class Parsebank:
                 * case["missed"]
             )
         return word_findings(
-            *(treebank, "parsebank", layer, rows),
+            treebank,
+            "parsebank",
+            layer,
+            rows,
             message=messages,
             pattern=[pair_name(*pair) for pair in lemmas],
             query=[pair_request({"lemma": head}, {"lemma": own}) for head, own in lemmas],

@@ -35,7 +35,7 @@ def _hex(bits: int) -> str:
     return f"([0-9a-f]{{{bits // 4}}})"
 
 
-SUSPECT_PATTERN = re.compile(rf" (\d{{1,5}})([uxflhd]):{_hex(CELL_BITS) * 2}")
+FINDING_OF_VERSION_1 = re.compile(rf" (\d{{1,5}})([uxflhd]):{_hex(CELL_BITS) * 2}")
 VIOLATION_PATTERN = re.compile(r" (\d{1,5}):([\w-]+)")
 
 _COMMENT = "# What treebank-qa accepts as known. Update it with --treebank-accept, not by hand."
@@ -43,7 +43,7 @@ _DIGESTS = " ".join(map(_hex, SENTENCE_BITS.values()))
 _SPELLINGS = " ".join(map(_hex, SPELLING_BITS.values()))
 _WORDS = r"((?:[\w+/]{32})*(?:[\w+/]{32}|[\w+/]{11}=|[\w+/]{22}==))"
 _SENTENCE = re.compile(f"{_DIGESTS} {_SPELLINGS} {_WORDS}((?:{VIOLATION_PATTERN.pattern})*)", re.A)
-_SENTENCE_OF_VERSION_1 = re.compile(f"{_DIGESTS}((?:{SUSPECT_PATTERN.pattern})*)")
+_SENTENCE_OF_VERSION_1 = re.compile(f"{_DIGESTS}((?:{FINDING_OF_VERSION_1.pattern})*)")
 _FINDING = re.compile(
     f"finding {_hex(FINDING_BITS)}(?:/{_hex(FINDING_BITS)}/{_hex(SENTENCE_BITS['text'])})? (.+)"
 )
