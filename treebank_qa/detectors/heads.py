@@ -38,7 +38,9 @@ def attachments(corpus: IndexedCorpus, models: Models) -> Iterator[DetectorResul
     problem = head_problem(corpus)
     problem = replace(problem, pair_features=surface_pairs(corpus, problem.candidates))
     main = Ensemble(models, problem)
-    probabilities = main.train("surface", head_templates.surface(corpus), LogLinear(rate=0.08))
+    probabilities = main.train(
+        "surface", head_templates.surface(corpus), LogLinear(epochs=2, rate=0.08)
+    )
     probabilities = main.inform("head", probabilities)
     prediction = main.latest
     main.add("parsed", within_tree(problem.candidates, probabilities, corpus.order.bounds))
@@ -46,9 +48,9 @@ def attachments(corpus: IndexedCorpus, models: Models) -> Iterator[DetectorResul
     shortlist, prior = _shortlist(corpus, problem, probabilities)
     revised = Ensemble(models, shortlist)
     by_words = head_templates.words(corpus, corpus.form_uses(models))
-    revised.train("words", by_words, prior=prior**_FAINT)
-    revised.train("labelled", head_templates.labelled(corpus), prior=prior)
-    revised.train("in-tree", head_templates.in_tree(corpus), prior=prior)
+    revised.train("words", by_words, LogLinear(epochs=2), prior**_FAINT)
+    revised.train("labelled", head_templates.labelled(corpus), LogLinear(epochs=2), prior)
+    revised.train("in-tree", head_templates.in_tree(corpus), LogLinear(epochs=2), prior)
     labelled, in_tree = revised.predictions["labelled"], revised.predictions["in-tree"]
 
     other_head, pairs = prediction.alternative, shortlist.pair_features

@@ -52,7 +52,7 @@ def disagreement(corpus: IndexedCorpus, models: Models, layer: str) -> Iterator[
     problem = Problem(candidates, tags.codes, words.folds, pair_features=_lexicon_features(entries))
     ensemble = Ensemble(models, problem)
     features = _log_linear_features(corpus, entries, tags)
-    probabilities = ensemble.train("tagger", features, LogLinear(rate=0.1))
+    probabilities = ensemble.train("tagger", features, LogLinear(epochs=2, rate=0.1))
     ensemble.probe("tagger.encoder", [corpus.order.words])
     tagged = Tagged(entries, tags.codes, words.folds, corpus.order.bounds)
     votes = {

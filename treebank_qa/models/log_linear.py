@@ -7,6 +7,7 @@ one pass, and each case gets its probabilities from the model that did not see i
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
+from math import sqrt
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -20,7 +21,8 @@ from treebank_qa.models.lanes import weight_table
 from treebank_qa.models.store import Model
 
 VECTOR_SCALE = 16
-_EPOCHS = 2
+_MANY_CASES = 100_000
+"""From so many, two epochs with longer steps do as well as more."""
 _VECTOR_STEP = 2.7
 _FIRST_SQUARES = 0.3
 _BLOCK = 4096
@@ -151,23 +153,25 @@ def table_size(cases: int) -> int:
 class LogLinear(Model[Choices, Floats]):
     """Predicts each candidate's probability."""
 
-    def __init__(self, rate: float = 0.09) -> None:
-        self._rate = rate
+    def __init__(self, epochs: int = 3, rate: float = 0.07) -> None:
+        self._epochs, self._rate = epochs, rate
 
     def fit(self, data: Choices) -> Self:
         release_memory()
+        epochs = self._epochs if len(data.problem.answers) < _MANY_CASES else 2
+        rate = self._rate * sqrt(self._epochs / epochs)
         size, length = table_size(len(data.problem.answers)), _vector_length(data)
-        weights = loops.Weights(weight_table(size), weight_table(data.options * length), self._rate)
+        weights = loops.Weights(weight_table(size), weight_table(data.options * length), rate)
         squares = weight_table(size)
         squares += _FIRST_SQUARES
         # The step shrinks with the squared length of the vectors, so it suits any number of them.
         step = _VECTOR_STEP / max(length * VECTOR_SCALE**2, 1)
         learners = 1 - np.eye(FOLDS, dtype=np.float32)
-        training = loops.Training(data.problem.folds.training, learners, squares, _EPOCHS, step)
+        training = loops.Training(data.problem.folds.training, learners, squares, epochs, step)
         loops.train(_cases(data), data.hashes, weights, training, _workspace(data))
         del squares, training
         hashed, dense = (np.ascontiguousarray(table.T) for table in weights[:2])
-        self._by_fold = [loops.Weights(hashed[f], dense[f], self._rate) for f in range(FOLDS)]
+        self._by_fold = [loops.Weights(hashed[f], dense[f], rate) for f in range(FOLDS)]
         return self
 
     def predict(self, data: Choices) -> Floats:
