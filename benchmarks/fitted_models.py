@@ -20,16 +20,15 @@ def main(path: object = corrections.SHARED / "data" / "gate" / "English-EWT") ->
     start = time.perf_counter()
     models = treebank_qa.fit(treebank)
     fitting = time.perf_counter() - start
-    texts = [text for tree in treebank.conllu() if "\tNOUN\t" in (text := tree.serialize())]
+    first = (treebank.source.folder / treebank.source.files[0]).read_text(encoding="utf-8")
+    texts = [text for text in first.split("\n\n") if "\tNOUN\t" in text]
     waits = []
     for text in texts[:: max(len(texts) // SENTENCES, 1)]:
         start = time.perf_counter()
         models.score(text=text.replace("\tNOUN\t", "\tVERB\t", 1))
         waits.append(time.perf_counter() - start)
     wait = median(waits)
-    print(
-        f"fit {fitting:.1f} s; a sentence {wait:.3f} s (first {waits[0]:.3f}, most {max(waits):.3f})"
-    )
+    print(f"fit {fitting:.1f} s; a sentence {wait:.3f} s, at most {max(waits):.3f} s")
     print(f"that is 1/{fitting / wait:.0f} of fitting")
     return report_floors({"under a fiftieth": 50 * wait < fitting})
 
