@@ -52,10 +52,11 @@ class DetectorResult:
         A main detector keeps them, for the words that only the ranking will suspect.
         """
         words = np.flatnonzero(self.flagged & wanted).tolist()
-        written = {word: self.explain(word) for word in words}
+        explain = self.explain
+        written = {word: explain(word) for word in words}
         if self.probability is None:
             return replace(self, explain=written.__getitem__)
-        return replace(self, explain=lambda word: written.get(word) or self.explain(word))
+        return replace(self, explain=lambda word: written.get(word) or explain(word))
 
 
 Detector = Callable[[IndexedCorpus, Models], Iterable[DetectorResult]]

@@ -34,7 +34,7 @@ class Detection:
 
     corpus: IndexedCorpus
     results: dict[str, list[DetectorResult]]
-    """By check."""
+    """By check. Their evidence has gone into `features`."""
     skipped: dict[str, str]
     """The reason, for each check that does not apply."""
     features: dict[str, RankerFeatures]
@@ -94,7 +94,11 @@ class Detectors:
             features = ranker_features(
                 corpus, models, chain.from_iterable(results[corpus].values())
             )
-            return Detection(corpus, results[corpus], skipped, features, models.reading is not None)
+            bare = {
+                check: [replace(result, evidence={}) for result in listed]
+                for check, listed in results[corpus].items()
+            }
+            return Detection(corpus, bare, skipped, features, models.reading is not None)
 
         return self._each("surroundings", gather, corpora, readings)
 
@@ -120,8 +124,7 @@ class Detectors:
         for result in DETECTORS[check](corpus, models):
             layer, probability = result.layer, result.probability
             if probability is not None:
-                result.evidence.update(
-                    peer_evidence(corpus, models.within(layer), layer, probability)
-                )
+                peers = peer_evidence(corpus, models.within(layer), layer, probability)
+                result = replace(result, evidence=result.evidence | peers)
             results.append(result.explained(wanted & corpus.has[layer]))
         return results

@@ -36,7 +36,6 @@ class RankerFeatures:
 def ranker_features(
     corpus: IndexedCorpus, models: Models, results: Iterable[DetectorResult]
 ) -> dict[str, RankerFeatures]:
-    """It takes the evidence out of the results, which are kept for longer."""
     by_layer = {}
     for layer in filter(corpus.annotates, LAYERS):
         # No correction judges where punctuation hangs, and the parser often cannot tell.
@@ -50,7 +49,6 @@ def ranker_features(
             if result.probability is not None:
                 probabilities[result.layer] = result.probability
                 features.difficulty = float(expanded(result.evidence["peers.all"][:1])[0])
-            result.evidence.clear()
             if result.uncalibrated is not None:
                 flagged = np.flatnonzero(result.flagged)
                 features.uncalibrated.append((flagged, result.uncalibrated.of(flagged)))
