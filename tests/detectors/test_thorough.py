@@ -26,6 +26,8 @@ def encoded(tmp_path, monkeypatch):
     from treebank_qa.models.neural.encoder import Encoder
 
     monkeypatch.setattr("platformdirs.user_cache_path", lambda name: tmp_path / "cache")
+    # Training in full takes most of a minute without bfloat16, and `test_reading.py` does that.
+    monkeypatch.setattr("treebank_qa.models.neural.training._epochs", lambda words: 3)
     asked, encode = [], Encoder.vectors
 
     def noting(encoder, sentences):

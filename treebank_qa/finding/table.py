@@ -140,9 +140,11 @@ def rows_of(treebank: Treebank, findings: pd.DataFrame) -> Ints:
 
 def sentences_of(treebank: Treebank, findings: pd.DataFrame) -> Ints:
     """The sentence that holds each finding's line; -1 outside the sound sentences."""
+    if findings.empty:
+        return np.zeros(0, np.int64)
     sentences, extras = treebank.sentences, treebank.extras
     first, here = _positions(treebank, sentences), _positions(treebank, findings)
-    last_word = (sentences["start"] + sentences["length"] - 1).to_numpy()
+    last_word = treebank.starts + sentences["length"].to_numpy() - 1
     last = first - sentences["line"].to_numpy() + treebank.numbers("line")[last_word]
     np.maximum.at(last, extras["sentence"].to_numpy(), _positions(treebank, extras))
     order = np.argsort(first)
@@ -152,8 +154,9 @@ def sentences_of(treebank: Treebank, findings: pd.DataFrame) -> Ints:
 
 def _positions(treebank: Treebank, table: pd.DataFrame) -> Ints:
     """Each row's file and line as one number."""
-    codes, names = pd.factorize(table["file"], use_na_sentinel=False)
-    files = pd.Index(treebank.source.files).get_indexer(pd.Index(names))[codes]
+    codes, names = pd.factorize(table["file"].array, use_na_sentinel=False)
+    numbers = {file: number for number, file in enumerate(treebank.source.files)}
+    files = np.array([numbers.get(name, -1) for name in names], np.int64)[codes]
     return np.asarray((files << 32) + table["line"].to_numpy(np.int64))
 
 
@@ -161,8 +164,11 @@ def pool(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
     """Findings of several checks in one table, the likeliest errors first."""
     if not (filled := [table for table in tables if len(table)]):
         return (tables[0] if tables else NO_FINDINGS).copy(deep=False)
-    return pd.concat(filled).sort_values(
-        ["probability", "file", "line", "check", "layer"],
-        ascending=[False, True, True, True, True],
-        ignore_index=True,
+    pooled = pd.concat(filled) if len(filled) > 1 else filled[0]
+    layer, check, file = (
+        pd.factorize(pooled[name].to_numpy(), sort=True)[0].astype(np.uint32)  # None comes last.
+        for name in ("layer", "check", "file")
     )
+    line, probability = pooled["line"].to_numpy(), pooled["probability"].to_numpy()
+    order = np.lexsort((layer, check, line, file, -probability))
+    return pooled.take(order).reset_index(drop=True)

@@ -94,8 +94,10 @@ class Gate:
             fails[on], old[on] = probability[on] >= limit, np.isnan(limit)
             reason[on] = _first(reason[on], limits.reasons[layer][rows[on]])
         key = np.full(len(findings), -1)
-        key[fails] = finding_keys(self.treebank, findings[fails])
-        old[fails] = self._given_before(findings[fails], before, by_models, counts_fixes)
+        if fails.any() or (counts_fixes and before is not None and len(before)):
+            failing = findings[fails]
+            key[fails] = finding_keys(self.treebank, failing)
+            old[fails] = self._given_before(failing, before, by_models, counts_fixes)
         status = np.full(len(findings), MINOR, object)
         status[fails] = NEW
         for layer in set(LAYERS).difference(self._settings.layers):

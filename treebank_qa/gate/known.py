@@ -29,6 +29,8 @@ def match(
     comparison: Comparison, findings: pd.DataFrame, before: pd.DataFrame
 ) -> tuple[Mask, Mask]:
     """Which findings are among those `named` before, and which of those are gone."""
+    if findings.empty or before.empty:
+        return np.zeros(len(findings), bool), np.ones(len(before), bool)
     now = named(comparison.treebank, findings)
     # A finding is named by its word's neighbours, whose spelling may have been corrected.
     rows = findings["row"].to_numpy()
