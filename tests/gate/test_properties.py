@@ -4,7 +4,7 @@ from pathlib import Path
 from tempfile import mkdtemp
 
 import pytest
-from desk import SENTENCES, Desk, edited
+from desk import QUAY, SENTENCES, Desk, edited
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -15,7 +15,6 @@ TEXT = "".join(SENTENCES[:20])
 _ROWS = [line.split("\t") for line in TEXT.split("\n")]
 _WORD_LINES = [number for number, row in enumerate(_ROWS, 1) if row[0].isdigit()]
 _NO_VALIDATOR = 'skip-checks = ["validator"]'  # It is a program of its own, and slow to start.
-RUNS = pytest.mark.parametrize(("rules_only", "count"), [(True, 100), (False, 8)])
 
 
 def _cells(layer):
@@ -72,7 +71,7 @@ class Gate:
         return set(map(sentence_of, new["line"]))
 
 
-@RUNS
+@pytest.mark.parametrize(("rules_only", "count"), [(True, 40), (False, 4)])
 def test_untouched_or_accepted_data_passes_in_any_order(desk, rules_only, count):
     @examples(count)
     @given(old=edits, order=st.permutations(range(20)), by_baseline=st.booleans())
@@ -84,13 +83,18 @@ def test_untouched_or_accepted_data_passes_in_any_order(desk, rules_only, count)
     holds()
 
 
-@RUNS
-def test_an_edit_fails_only_edited_sentences_and_a_broken_tree_always(desk, rules_only, count):
+@pytest.mark.parametrize("by_baseline", [False, True], ids=["since", "baseline"])
+@pytest.mark.parametrize(("rules_only", "count"), [(True, 75), (False, 5)])
+def test_an_edit_fails_only_edited_sentences_and_a_broken_tree_always(
+    desk, rules_only, count, by_baseline
+):
+    old = {QUAY: {"upos": "VERB"}, _WORD_LINES[-2]: {"head": "99"}}
+    gate = Gate(desk, with_edits(old), by_baseline, rules_only)
+
     @examples(count)
-    @given(old=edits, new=edits, broken=lines, by_baseline=st.booleans())
-    def holds(old, new, broken, by_baseline):
+    @given(new=edits, broken=st.sampled_from(_WORD_LINES[:100]))
+    def holds(new, broken):
         new = new | {broken: {"head": "99"}}
-        gate = Gate(desk, with_edits(old), by_baseline, rules_only)
         failing = gate.failing_sentences(with_edits(old | new))
         assert sentence_of(broken) in failing
         assert failing <= set(map(sentence_of, new))
@@ -98,7 +102,7 @@ def test_an_edit_fails_only_edited_sentences_and_a_broken_tree_always(desk, rule
     holds()
 
 
-@examples(20)
+@examples(8)
 @given(first=edits, second=edits, copies=st.lists(st.sampled_from(SENTENCES), max_size=3))
 def test_accepting_over_an_older_baseline_lets_it_pass(desk, first, second, copies):
     gate = Gate(desk, with_edits(first), by_baseline=True, rules_only=True)

@@ -38,19 +38,12 @@ def probabilities(answers):
     return {name: table.reshape(len(WORDS), -1) for name, table in zip(tasks, found, strict=True)}
 
 
-@pytest.fixture(scope="module")
-def learnt():
-    return probabilities(TRUTH)
+def test_it_learns_each_task_and_no_fold_is_moved_by_its_answers_silent_ones_or_the_cores():
+    learnt = probabilities(TRUTH)
+    for task, truth in TRUTH.items():
+        assert np.allclose(learnt[task].sum(axis=1), 1, atol=1e-4)
+        assert (learnt[task].argmax(axis=1) == truth % LENGTH).mean() > 0.99, task
 
-
-@pytest.mark.parametrize("task", TRUTH)
-def test_it_learns_labels_heads_and_labels_of_pairs(learnt, task):
-    column = TRUTH[task] % LENGTH
-    assert np.allclose(learnt[task].sum(axis=1), 1, atol=1e-4)
-    assert (learnt[task].argmax(axis=1) == column).mean() > 0.99
-
-
-def test_a_fold_is_moved_by_neither_its_answers_nor_silent_ones_nor_the_cores(learnt):
     own = FOLDS.fold == 0
     changed = TRUTH | {"own": (KIND + (own | ~FOLDS.training)) % KINDS}
     cores = torch.get_num_threads()

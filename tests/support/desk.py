@@ -4,7 +4,6 @@ import io
 import json
 import os
 import shlex
-import shutil
 import subprocess
 import sys
 from contextlib import chdir, redirect_stderr, redirect_stdout
@@ -25,6 +24,9 @@ FEW = "".join(SENTENCES[:6])
 QUAY = 46
 """The line of a NOUN that eight like sentences vouch for."""
 RULES = ("-m", "rule")
+
+_ACCEPTED = {}
+"""Baselines by their treebanks, since many tests start from the same one."""
 
 # Plugins that only cost time here.
 _LEAN = [f"-pno:{name}" for name in ("hypothesispytest", "unraisableexception", "faulthandler")]
@@ -149,8 +151,10 @@ class Desk:
                 self.write(f"{folder}/{name}", text)
         if not by_baseline:
             return self.check("--treebank-since=old", *options, path="new")
-        self.accept(*RULES, path="old")
-        shutil.copytree(self / "old/treebank-qa", self / "new/treebank-qa", dirs_exist_ok=True)
+        if repr(before) not in _ACCEPTED:
+            self.accept(*RULES, path="old")
+            _ACCEPTED[repr(before)] = self.read("old/treebank-qa/baseline.txt")
+        self.write("new/treebank-qa/baseline.txt", _ACCEPTED[repr(before)])
         return self.check(*options, path="new")
 
     def spawn(self, *arguments, env=(), **details):

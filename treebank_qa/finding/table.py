@@ -101,12 +101,11 @@ def word_findings(
 
 
 def rule_findings(treebank: Treebank, check: str, found: Iterable[Finding]) -> pd.DataFrame:
-    listed = list(found)
+    if not (listed := list(found)):
+        return NO_FINDINGS.copy(deep=False)
     given = {name: [getattr(f, name) for f in listed] for name in Finding.__dataclass_fields__}
     given["pattern"] = [finding.pattern or check for finding in listed]
     table = finding_table(len(listed), check=check, kind=RULE, **given)
-    if not listed:
-        return table
     table["row"] = rows_of(treebank, table)
     on_word = table["row"] >= 0
     rows = table["row"].to_numpy()
