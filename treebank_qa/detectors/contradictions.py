@@ -40,7 +40,7 @@ def xpos_against_upos(corpus: IndexedCorpus, models: Models) -> Iterator[Detecto
     clearest = clearest_counts(models, templates, corpus.xpos.codes, folds)
     flagged = both & clearest.outnumber(least=10, share=0.005)
     explain = explain_labels(corpus, "xpos", clearest)
-    yield DetectorResult("xpos", flagged, explain, uncalibrated=clearest.counts)
+    yield DetectorResult("xpos", flagged, explain, uncalibrated=clearest.counts.of(flagged))
 
 
 def xpos_against_feats(corpus: IndexedCorpus, models: Models) -> Iterator[DetectorResult]:
@@ -85,8 +85,9 @@ def enhanced_against_basic(corpus: IndexedCorpus, models: Models) -> Iterator[De
             example=counts.example[word],
         )
 
-    yield DetectorResult("deprel", usual & (state == RELABELLED), explain, uncalibrated=counts)
-    yield DetectorResult("head", usual & (state == MOVED), explain, uncalibrated=counts)
+    for layer, difference in (("deprel", RELABELLED), ("head", MOVED)):
+        flagged = usual & (state == difference)
+        yield DetectorResult(layer, flagged, explain, uncalibrated=counts.of(flagged))
 
 
 def _compare(deps: str, head: int, udeprel: str) -> tuple[int, str | None]:

@@ -98,7 +98,7 @@ def missing(corpus: IndexedCorpus, models: Models) -> Iterator[DetectorResult]:
     )
     flagged = np.where(clearest.lexical, by_form, by_tags)
     flagged[flagged] = [bool(lacking(word)) for word in np.flatnonzero(flagged).tolist()]
-    yield DetectorResult("feats", flagged, explain, uncalibrated=counts)
+    yield DetectorResult("feats", flagged, explain, uncalibrated=counts.of(flagged))
 
 
 def agreement(corpus: IndexedCorpus, models: Models) -> Iterator[DetectorResult]:

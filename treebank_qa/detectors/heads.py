@@ -35,17 +35,8 @@ _SMOOTHING = 0.3
 
 def attachments(corpus: IndexedCorpus, models: Models) -> Iterator[DetectorResult]:
     corpus.require("head")
-    problem = head_problem(corpus)
-    problem = replace(problem, pair_features=surface_pairs(corpus, problem.candidates))
-    main = Ensemble(models, problem)
-    probabilities = main.train(
-        "surface", head_templates.surface(corpus), LogLinear(epochs=2, rate=0.08)
-    )
-    probabilities = main.inform("head", probabilities)
-    prediction = main.latest
-    main.add("parsed", within_tree(problem.candidates, probabilities, corpus.order.bounds))
+    prediction, evidence, shortlist, prior = _main_parser(corpus, models)
 
-    shortlist, prior = _shortlist(corpus, problem, probabilities)
     revised = Ensemble(models, shortlist)
     by_words = head_templates.words(corpus, corpus.form_uses(models))
     revised.train("words", by_words, LogLinear(epochs=2), prior**_FAINT)
@@ -56,16 +47,29 @@ def attachments(corpus: IndexedCorpus, models: Models) -> Iterator[DetectorResul
     other_head, pairs = prediction.alternative, shortlist.pair_features
     agreed = (other_head == labelled.alternative) & (other_head == in_tree.alternative)
     crossing = pairs.values[shortlist.annotated, pairs.names.index("crossing")] // SIDES
-    evidence = (
-        main.evidence
-        | revised.evidence
-        | compact({"crossing": crossing, "alternative.agreed": agreed})
-    )
+    evidence |= revised.evidence | compact({"crossing": crossing, "alternative.agreed": agreed})
     evidence |= _tree_evidence(corpus, shortlist.candidates, prior, prediction)
     evidence |= _usage_evidence(corpus, models)
     flagged = (prediction.alternative_probability > _CONFIDENT) & in_tree.disagrees
     explain = partial(explain_head, corpus, prediction)
     yield DetectorResult("head", flagged, explain, evidence, prediction.probability)
+
+
+def _main_parser(
+    corpus: IndexedCorpus, models: Models
+) -> tuple[Prediction, Evidence, Problem, Floats]:
+    """Its prediction and evidence, then its shortlist with each candidate's probability."""
+    problem = head_problem(corpus)
+    problem = replace(problem, pair_features=surface_pairs(corpus, problem.candidates))
+    parser = Ensemble(models, problem)
+    probabilities = parser.train(
+        "surface", head_templates.surface(corpus), LogLinear(epochs=2, rate=0.08)
+    )
+    probabilities = parser.inform("head", probabilities)
+    prediction = parser.latest
+    parser.add("parsed", within_tree(problem.candidates, probabilities, corpus.order.bounds))
+    shortlist, prior = _shortlist(corpus, problem, probabilities)
+    return prediction, parser.evidence, shortlist, prior
 
 
 def _shortlist(

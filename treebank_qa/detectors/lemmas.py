@@ -33,4 +33,4 @@ def minority(corpus: IndexedCorpus, models: Models) -> Iterator[DetectorResult]:
     clearest = clearest_counts(models, [letter_case], corpus.lemma.codes, folds)
     flagged = clearest.outnumber(least=3, share=0.2) & corpus.has["form"]
     explain = explain_labels(corpus, "lemma", clearest)
-    yield DetectorResult("lemma", flagged, explain, uncalibrated=clearest.counts)
+    yield DetectorResult("lemma", flagged, explain, uncalibrated=clearest.counts.of(flagged))

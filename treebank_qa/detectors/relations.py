@@ -68,7 +68,7 @@ def odd_for_the_words(corpus: IndexedCorpus, models: Models) -> Iterator[Detecto
     clearest = clearest_counts(models, [subtype], corpus.deprel.codes, folds)
     flagged = clearest.outnumber(least=3, share=0.1)
     explain = explain_labels(corpus, "deprel", clearest)
-    yield DetectorResult("deprel", flagged, explain, uncalibrated=clearest.counts)
+    yield DetectorResult("deprel", flagged, explain, uncalibrated=clearest.counts.of(flagged))
 
 
 def doubled(corpus: IndexedCorpus, models: Models) -> Iterator[DetectorResult]:

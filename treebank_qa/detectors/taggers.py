@@ -27,6 +27,7 @@ from treebank_qa.models.log_linear import (
     PairFeatures,
     Problem,
     hash_column,
+    side_by_side,
 )
 from treebank_qa.models.perceptron import Described, PerceptronTagger
 from treebank_qa.models.store import Models
@@ -58,7 +59,7 @@ def disagreement(corpus: IndexedCorpus, models: Models, layer: str) -> Iterator[
     votes = {
         "HMM": models.predict("HMM", HiddenMarkovTagger(), tagged),
         "perceptron": models.predict(
-            "perceptron", PerceptronTagger(), Described(tagged, corpus.once(_text_hashes))
+            "perceptron", PerceptronTagger(), Described(tagged, _text_hashes(corpus))
         ),
         "log-linear": candidates.options[candidates.best(probabilities)],
     }
@@ -111,8 +112,8 @@ def _words(corpus: IndexedCorpus, models: Models, layer: str) -> tuple[Column, W
 
 def _text_hashes(corpus: IndexedCorpus) -> Ints:
     features = [*spelling_features(corpus), *window_features(corpus)]
-    return np.stack(
-        [hash_column(keys, salt, corpus.size) for salt, keys in enumerate(features)], axis=1
+    return side_by_side(
+        [hash_column(keys, salt, corpus.size) for salt, keys in enumerate(features)]
     )
 
 

@@ -89,6 +89,10 @@ class IndexedCorpus:
                 built.append(build(self))
         return cast(_Shared, built[0])
 
+    def forget(self) -> None:
+        """Drops what `once` built. That refers back to the corpus, and would keep it in memory."""
+        self._shared.clear()
+
     def annotates(self, column: str) -> bool:
         return column in self.training._annotated
 

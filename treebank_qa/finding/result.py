@@ -42,7 +42,7 @@ class DetectorResult:
     """A layer's main detector gives its model's probability of each annotated value, and can
     explain any word. It also reports the words that only the combined evidence suspects."""
     uncalibrated: Counts | None = None
-    """For a kind of error that the corrections do not judge: the counts that it rests on."""
+    """For a kind of error that the corrections do not judge: the flagged words' counts."""
     groups: Keys | None = None
     """Per word, a key that it shares with the words that it was compared with, or 0."""
 

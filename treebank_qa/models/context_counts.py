@@ -36,7 +36,7 @@ class Counts:
     """A training case that has each of those values, or -1."""
     training_values: Ints | Mask
 
-    def of(self, cases: Ints) -> "Counts":
+    def of(self, cases: Ints | Mask) -> "Counts":
         per_case = self.same, self.others, self.alternatives, self.examples
         same, others, alternatives, examples = (array[cases] for array in per_case)
         return Counts(same, others, alternatives, examples, self.training_values)

@@ -38,7 +38,7 @@ class Ensemble:
     def stack(self, views: Mapping[str, Features], both: Features) -> Floats:
         """A model for each view, then one that corrects their mean by features of both."""
         apart = (self.train(name, features) for name, features in views.items())
-        return self.train("all", both, prior=geometric_mean(self.problem.candidates, *apart))
+        return self.train("all", both, prior=geometric_mean(self.problem.candidates, apart))
 
     def probe(self, name: str, words: Sequence[Ints], cues: Features = ()) -> Floats | None:
         """In the thorough mode, adds a model of the vectors of each case's `words`."""
@@ -52,8 +52,8 @@ class Ensemble:
         if (reading := self._models.reading) is None:
             return probabilities
         candidates, network = self.problem.candidates, self.add("network", reading.network[layer])
-        views = [network] * 2 if probed is None else [geometric_mean(candidates, probed, network)]
-        return self.add("informed", geometric_mean(candidates, probabilities, *views))
+        views = [network] * 2 if probed is None else [geometric_mean(candidates, [probed, network])]
+        return self.add("informed", geometric_mean(candidates, [probabilities, *views]))
 
     @property
     def latest(self) -> Prediction:

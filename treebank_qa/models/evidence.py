@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import cached_property
 
 import numpy as np
 
@@ -103,8 +103,12 @@ def expanded(stored: Ints) -> Floats:
     return np.asarray(roots * np.abs(roots))
 
 
-def geometric_mean(candidates: Candidates, *probabilities: Floats) -> Floats:
-    """Of two or more models' probabilities."""
-    product = reduce(np.multiply, probabilities)
-    product **= 1 / len(probabilities)
+def geometric_mean(candidates: Candidates, probabilities: Iterable[Floats]) -> Floats:
+    """Of several models. Given one by one, they need not all be in memory."""
+    product, models = np.ones(len(candidates.options), np.float32), 0
+    for factor in probabilities:
+        product *= factor
+        models += 1
+        del factor
+    product **= 1 / models
     return candidates.normalised(product)

@@ -26,6 +26,7 @@ _MANY_CASES = 100_000
 _VECTOR_STEP = 2.7
 _FIRST_SQUARES = 0.3
 _BLOCK = 4096
+_MOST_FEATURES = 100
 
 Conjunction = Keys | tuple[Ints | Mask, ...]
 """A key for each case or option, or several columns that are to be taken together."""
@@ -94,13 +95,14 @@ class Choices:
     ) -> None:
         self.problem, self.prior, self.vectors = problem, prior, vectors or _NO_VECTORS
         self.options = int(problem.candidates.options.max(initial=0)) + 1
-        of_case: list[Ints] = []
+        # Rows that are never written take no memory, and the table need not be copied together.
+        of_case = np.empty((_MOST_FEATURES, len(problem.answers)), np.uint32)
         of_option: list[Ints] = []
         linked = {}
         for number, given in enumerate(features):
             feature = given if isinstance(given, Feature) else Feature(given)
             salt = 2 * number if feature.family is None else 1000 + 2 * feature.family
-            of_case.append(hash_column(feature.case, salt, len(problem.answers)))
+            of_case[number] = hash_column(feature.case, salt, len(problem.answers))
             if feature.option is None and problem.named_options:
                 # A feature's weights for all labels then lie side by side in memory.
                 of_option.append(np.arange(self.options, dtype=np.uint32))
@@ -110,22 +112,22 @@ class Choices:
                 )
             if feature.pair:
                 linked[number] = problem.pair_features.names.index(feature.pair)
-        order = [*linked, *(number for number in range(len(of_case)) if number not in linked)]
+        order = [*linked, *(number for number in range(len(of_option)) if number not in linked)]
         self.hashes = loops.Hashes(
-            of_case=_side_by_side(of_case, order),
-            of_option=_side_by_side(of_option, order),
+            order=np.array(order, np.uint8),
+            of_case=of_case,
+            of_option=side_by_side([of_option[number] for number in order]),
             of_pair=problem.pair_features.values,
             linked=np.array(list(linked.values()), np.uint8),
         )
 
 
-def _side_by_side(columns: list[Ints], order: list[int]) -> Ints:
-    """As `column_stack`, in blocks that stay in the processor's cache. It empties the list."""
+def side_by_side(columns: list[Ints]) -> Ints:
+    """As `column_stack`, in blocks that stay in the processor's cache."""
     table = np.empty((len(columns[0]), len(columns)), np.uint32)
     for start in range(0, len(table), _BLOCK):
         block = slice(start, start + _BLOCK)
-        table[block] = np.array([columns[number][block] for number in order]).T
-    columns.clear()
+        table[block] = np.array([column[block] for column in columns]).T
     return table
 
 
@@ -204,7 +206,8 @@ def _workspace(data: Choices) -> loops.Workspace:
     widest = int(data.problem.candidates.lengths.max(initial=1))
     return loops.Workspace(
         places=np.zeros(widest, np.int64),
-        slots=np.zeros((widest, data.hashes.of_case.shape[1]), np.uint32),
+        own=np.zeros(len(data.hashes.order), np.uint32),
+        slots=np.zeros((widest, len(data.hashes.order)), np.uint32),
         scores=weight_table(widest),
         vector=np.zeros(_vector_length(data), np.int8),
     )

@@ -33,11 +33,15 @@ class Cases(NamedTuple):
 class Hashes(NamedTuple):
     """A feature's slot in the table is the sum of its three hashes."""
 
+    order: Ints
+    """The features as they are scored: those with a pair feature come first."""
     of_case: Ints
+    """A row per feature, as they were given."""
     of_option: Ints
+    """A row per option, with the features in `order`."""
     of_pair: Ints
     linked: Ints
-    """The features with a pair feature come first. This is its column, for each of them."""
+    """For each of the first features, its column of `of_pair`."""
 
 
 class Weights(NamedTuple):
@@ -60,6 +64,8 @@ class Training(NamedTuple):
 class Workspace(NamedTuple):
     """For one case: a row for each candidate that is scored."""
 
+    own: Ints
+    """The case's hashes."""
     places: Ints
     slots: Ints
     scores: Floats
@@ -140,7 +146,9 @@ def _describe(cases: Cases, hashes: Hashes, case: int, mask: np.uint32, work: Wo
     for part in range(cases.words.shape[1]):
         for d in range(part_length):
             work.vector[part * part_length + d] = cases.vectors[cases.words[case, part], d]
-    own = hashes.of_case[case]
+    own = work.own
+    for feature in range(len(own)):
+        own[feature] = hashes.of_case[hashes.order[feature], case]
     for k in range(width):
         place, slots = work.places[k], work.slots[k]
         theirs = hashes.of_option[cases.options[place]]

@@ -71,6 +71,7 @@ class Scored(NamedTuple):
 
 def scored(detection: Detection) -> Scored:
     """It uses up the detection's evidence, which takes most of a run's memory."""
+    release_memory()
     weights = shipped_weights(detection.informed)
     rank = partial(error_probabilities, weights=weights)
     # A matrix product's last digits depend on how many threads share it.

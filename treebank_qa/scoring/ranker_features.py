@@ -50,8 +50,7 @@ def ranker_features(
                 probabilities[result.layer] = result.probability
                 features.difficulty = float(expanded(result.evidence["peers.all"][:1])[0])
             if result.uncalibrated is not None:
-                flagged = np.flatnonzero(result.flagged)
-                features.uncalibrated.append((flagged, result.uncalibrated.of(flagged)))
+                features.uncalibrated.append((np.flatnonzero(result.flagged), result.uncalibrated))
     shared = _shared_evidence(corpus, models, probabilities)
     for features in by_layer.values():
         features.evidence |= shared

@@ -14,6 +14,7 @@ from treebank_qa.features.indexed_corpus import IndexedCorpus
 from treebank_qa.features.inputs import Inputs
 from treebank_qa.finding.table import pool
 from treebank_qa.finding.tagging import PARTS
+from treebank_qa.memory import release_memory
 from treebank_qa.progress import Progress, unwatched
 from treebank_qa.scoring.analysis import NO_EDITS, Analysis
 from treebank_qa.scoring.detecting import Detectors
@@ -61,21 +62,27 @@ def analyse(
     progress: Progress = unwatched,
 ) -> Analysis:
     """With `before`, an earlier state, the check `edits` judges the edited sentences."""
-    corpus = IndexedCorpus.of([treebank], inputs)
+    analysis = _analysed(IndexedCorpus.of([treebank], inputs), before, progress)
+    release_memory()
+    return analysis
+
+
+def _analysed(corpus: IndexedCorpus, before: Treebank | None, progress: Progress) -> Analysis:
     earlier = before and earlier_versions(corpus, before)
     present, *former = map(
         scored, Detectors().run([corpus, earlier] if earlier else [corpus], progress)
     )
     analysis = _analysis(present)
-    if before is None:
-        return analysis
-    edits, found = judge_edits(present, *former) if former else (NO_EDITS, pool([]))
-    return replace(
-        analysis,
-        edits=edits,
-        found={**analysis.found, "edits": found},
-        skipped=present.detection.skipped,
-    )
+    if before is not None:
+        edits, found = judge_edits(present, *former) if former else (NO_EDITS, pool([]))
+        analysis = replace(
+            analysis,
+            edits=edits,
+            found={**analysis.found, "edits": found},
+            skipped=present.detection.skipped,
+        )
+    corpus.forget()
+    return analysis
 
 
 def _analysis(ranked: Scored) -> Analysis:

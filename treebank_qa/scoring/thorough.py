@@ -112,7 +112,7 @@ def _gain(corpus: IndexedCorpus, vectors: Ints) -> float:
     probed = ensemble.train(
         "probed", [Feature()], vectors=Vectors(vectors, corpus.order.words[:, None])
     )
-    ensemble.add("informed", geometric_mean(problem.candidates, plain, probed))
+    ensemble.add("informed", geometric_mean(problem.candidates, [plain, probed]))
     before, after = (
         ensemble.predictions[name].loss[problem.folds.training].sum()
         for name in ("plain", "informed")
