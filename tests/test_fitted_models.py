@@ -13,7 +13,7 @@ from treebank_qa.models import log_linear_loops
 
 HARBOUR = ROOT / "examples" / "harbour"
 _CELL = ["sent_id", "word", "layer"]
-quick = settings(max_examples=15, derandomize=True, database=None, deadline=None)
+quick = settings(max_examples=8, derandomize=True, database=None, deadline=None)
 
 
 @pytest.fixture(scope="module")

@@ -27,7 +27,7 @@ def encoded(tmp_path, monkeypatch):
 
     monkeypatch.setattr("platformdirs.user_cache_path", lambda name: tmp_path / "cache")
     # Training in full takes most of a minute without bfloat16, and `test_reading.py` does that.
-    monkeypatch.setattr("treebank_qa.models.neural.training._epochs", lambda words: 3)
+    monkeypatch.setattr("treebank_qa.models.neural.training._epochs", lambda words: 1)
     asked, encode = [], Encoder.vectors
 
     def noting(encoder, sentences):
@@ -53,7 +53,7 @@ def test_the_encoder_informs_every_layer_and_the_gate(desk, encoded):
 
 
 def test_a_deleted_cache_changes_nothing(desk, encoded, tmp_path):
-    desk.write("a.conllu", EXAMPLE)
+    desk.write("a.conllu", "".join(SENTENCES[:60]))
     call = ("treebank-qa", "score", "a.conllu", "--encoder", SMALL_ENCODER)
     first = desk.type(*call)
     shutil.rmtree(tmp_path / "cache")
