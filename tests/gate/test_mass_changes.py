@@ -52,15 +52,6 @@ ACCIDENTS = {
     "encoded twice": _respelt(EXAMPLE, _garbled),
     "its text is doubled": EXAMPLE + "".join(SENTENCES[:20]).replace("harbour-", "copy-"),
 }
-WITH_MODELS = (
-    "200 × UPOS: NOUN → VERB",
-    "HEAD of “.”",
-    "FEATS of NOUN: Number",
-    "LEMMA of NOUN",
-    "× FORM: ",
-    "as a whole it goes against",
-)
-"""One for each kind of finding that an accident causes, and that must not count beside it."""
 LOSSES = {
     "19 sentences removed": "".join(SENTENCES[:-19]),
     "LEMMA blanked in 189 sentences": without(EXAMPLE, "lemma"),
@@ -74,8 +65,7 @@ LOSSES = {
 @both_references
 @pytest.mark.parametrize("phrase", ACCIDENTS)
 def test_an_accident_fails_as_one_finding(desk, phrase, by_baseline):
-    options = RULES if by_baseline or phrase not in WITH_MODELS else ()
-    result = desk.gate(EXAMPLE, ACCIDENTS[phrase], *options, by_baseline=by_baseline)
+    result = desk.gate(EXAMPLE, ACCIDENTS[phrase], *RULES * by_baseline, by_baseline=by_baseline)
     result.assert_fails_once("mass-changes", phrase)
     assert "1 new, 0 fixed" in result.printed
 

@@ -38,8 +38,7 @@ def probabilities(answers):
     return {name: table.reshape(len(WORDS), -1) for name, table in zip(tasks, found, strict=True)}
 
 
-def test_it_learns_each_task_and_a_fold_is_moved_only_by_the_others(monkeypatch):
-    monkeypatch.setattr("treebank_qa.models.neural.training._epochs", lambda words: 8)
+def test_it_learns_each_task_and_a_fold_is_moved_only_by_the_others():
     learnt = probabilities(TRUTH)
     for task, truth in TRUTH.items():
         assert np.allclose(learnt[task].sum(axis=1), 1, atol=1e-4)

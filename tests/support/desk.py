@@ -152,6 +152,8 @@ class Desk:
         if not by_baseline:
             return self.check("--treebank-since=old", *options, path="new")
         if repr(before) not in _ACCEPTED:
+            # Over an older baseline, accepting the rules alone would keep its sentences.
+            (self / "old/treebank-qa/baseline.txt").unlink(missing_ok=True)
             self.accept(*RULES, path="old")
             _ACCEPTED[repr(before)] = self.read("old/treebank-qa/baseline.txt")
         self.write("new/treebank-qa/baseline.txt", _ACCEPTED[repr(before)])
