@@ -111,6 +111,7 @@ def _words(corpus: IndexedCorpus, models: Models, layer: str) -> tuple[Column, W
 
 
 def _text_hashes(corpus: IndexedCorpus) -> Ints:
+    """Made anew for each layer: shared through `once`, they would stay in memory to the end."""
     features = [*spelling_features(corpus), *window_features(corpus)]
     return side_by_side(
         [hash_column(keys, salt, corpus.size) for salt, keys in enumerate(features)]

@@ -109,6 +109,6 @@ def geometric_mean(candidates: Candidates, probabilities: Iterable[Floats]) -> F
     for factor in probabilities:
         product *= factor
         models += 1
-        del factor
+        del factor  # Or it would stay in memory while the next model trains.
     product **= 1 / models
     return candidates.normalised(product)

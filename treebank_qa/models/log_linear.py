@@ -27,6 +27,7 @@ _VECTOR_STEP = 2.7
 _FIRST_SQUARES = 0.3
 _BLOCK = 4096
 _MOST_FEATURES = 100
+"""Of one model. Room for them is set aside before they are counted."""
 
 Conjunction = Keys | tuple[Ints | Mask, ...]
 """A key for each case or option, or several columns that are to be taken together."""
@@ -115,7 +116,7 @@ class Choices:
         order = [*linked, *(number for number in range(len(of_option)) if number not in linked)]
         self.hashes = loops.Hashes(
             order=np.array(order, np.uint8),
-            of_case=of_case,
+            of_case=of_case[: len(order)],
             of_option=side_by_side([of_option[number] for number in order]),
             of_pair=problem.pair_features.values,
             linked=np.array(list(linked.values()), np.uint8),

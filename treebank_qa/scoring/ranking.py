@@ -62,12 +62,14 @@ def analyse(
     progress: Progress = unwatched,
 ) -> Analysis:
     """With `before`, an earlier state, the check `edits` judges the edited sentences."""
-    analysis = _analysed(IndexedCorpus.of([treebank], inputs), before, progress)
-    release_memory()
+    analysis = _detect_and_rank(IndexedCorpus.of([treebank], inputs), before, progress)
+    release_memory()  # The corpus and the detectors' results are gone by now.
     return analysis
 
 
-def _analysed(corpus: IndexedCorpus, before: Treebank | None, progress: Progress) -> Analysis:
+def _detect_and_rank(
+    corpus: IndexedCorpus, before: Treebank | None, progress: Progress
+) -> Analysis:
     earlier = before and earlier_versions(corpus, before)
     present, *former = map(
         scored, Detectors().run([corpus, earlier] if earlier else [corpus], progress)
